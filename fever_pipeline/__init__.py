@@ -1,0 +1,43 @@
+"""Check claims against Wikipedia or your own documents.
+
+The names below are the public API. Every submodule is internal, and may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from fever_pipeline.errors import FeverError
+from fever_pipeline.records import Claim, Explanation, Label, Result, Sentence, Stance, Verdict
+from fever_pipeline.stages import Explainer, Retriever, Selector, Verifier
+
+if TYPE_CHECKING:
+    from fever_pipeline.indexing import build_index
+    from fever_pipeline.pipeline import Pipeline
+    from fever_pipeline.retrieval.wiki_settings import Wiki
+
+__all__ = [
+    "Claim",
+    "Explainer",
+    "Explanation",
+    "FeverError",
+    "Label",
+    "Pipeline",
+    "Result",
+    "Retriever",
+    "Selector",
+    "Sentence",
+    "Stance",
+    "Verdict",
+    "Verifier",
+    "Wiki",
+    "build_index",
+]
+
+# Imported on first use, so that `fever --help` starts at once.
+_LAZY = {"Pipeline": "pipeline", "Wiki": "retrieval.wiki_settings", "build_index": "indexing"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)

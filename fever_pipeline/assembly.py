@@ -1,0 +1,140 @@
+"""From names and settings to stages."""
+
+import importlib
+import logging
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from fever_pipeline.cache import Cache
+from fever_pipeline.corpus.demo import demo_index
+from fever_pipeline.corpus.index import Index
+from fever_pipeline.corpus.pages import Corpus
+from fever_pipeline.encoders.runtime import Runtime
+from fever_pipeline.errors import FeverError
+from fever_pipeline.model_folder import ModelFolder
+from fever_pipeline.retrieval.linker import LinkingRetriever
+from fever_pipeline.retrieval.wiki_settings import Wiki
+from fever_pipeline.selection.ranker import Ranker
+from fever_pipeline.selection.selector import Effort, RankingSelector
+from fever_pipeline.stages import Retriever, Selector, Verifier
+from fever_pipeline.storage import RESOURCES
+from fever_pipeline.verification.verifier import HgrgaVerifier
+
+if TYPE_CHECKING:
+    from fever_pipeline.retrieval.wiki_corpus import WikiCorpus
+
+MODELS = RESOURCES / "models"
+PRESETS = {
+    "default": Effort(shortlist=12, hop_shortlist=2),
+    "fast": Effort(shortlist=5, hop_shortlist=0),
+}
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Assembly:
+    index: Path | None
+    wiki: Wiki | None
+    preset: str
+    runtime: Runtime
+    cache: Cache
+
+    def __post_init__(self) -> None:
+        if self.preset not in PRESETS:
+            raise FeverError(
+                f"There is no preset {self.preset!r}. Choose from {', '.join(PRESETS)}."
+            )
+
+    @property
+    def corpus_name(self) -> str:
+        if self.index:
+            return f"the index {self.index.resolve().name}"
+        return f"the wiki at {self.wiki.host}" if self.wiki else "the built-in demo corpus"
+
+    @cached_property
+    def local_index(self) -> Index:
+        if self.index:
+            return Index(self.index)
+        _log.info("Using the built-in demo corpus. Pass --index or --wiki to check against more.")
+        return demo_index()
+
+    @cached_property
+    def live_wiki(self) -> "WikiCorpus":
+        from fever_pipeline.retrieval.mediawiki import MediaWiki
+        from fever_pipeline.retrieval.wiki_corpus import WikiCorpus
+
+        if self.wiki is None:
+            raise FeverError(
+                "The athene retriever searches a wiki. Add --wiki en, or --wiki API_URL."
+            )
+        return WikiCorpus(MediaWiki(self.wiki, self.cache), self.cache)
+
+    @property
+    def corpus(self) -> Corpus:
+        return self.live_wiki if self.wiki and not self.index else self.local_index
+
+    def retriever(self, choice: str | Retriever) -> Retriever:
+        index = self.local_index if self.index else None
+        if choice == "linker" and not self.wiki:
+            return LinkingRetriever(self.local_index)
+        if choice == "linker":
+            from fever_pipeline.retrieval.wiki_linker import WikiLinker
+
+            return WikiLinker(self.live_wiki, index)
+        if choice == "athene":
+            from fever_pipeline.retrieval.athene import AtheneRetriever
+
+            return AtheneRetriever(self.live_wiki, index)
+        if isinstance(choice, str) and not is_plug_in(choice):
+            raise FeverError(
+                f"There is no retriever {choice!r}. Use linker, athene or module:factory."
+            )
+        retriever: Retriever = _checked(choice, Retriever)
+        return retriever
+
+    def selector(self, choice: str | Path | Selector) -> Selector:
+        if isinstance(choice, str | Path) and not is_plug_in(choice):
+            ranker = Ranker.shared(selector_model(choice), self.runtime)
+            return RankingSelector(self.corpus, ranker, PRESETS[self.preset])
+        selector: Selector = _checked(choice, Selector)
+        return selector
+
+    def verifier(self, choice: str | Path | Verifier) -> Verifier:
+        if isinstance(choice, str | Path) and not is_plug_in(choice):
+            folder = MODELS / f"verifier-{self.preset}" if choice == "hgrga" else choice
+            return HgrgaVerifier(ModelFolder.open(folder, "verifier"), self.runtime)
+        verifier: Verifier = _checked(choice, Verifier)
+        return verifier
+
+
+def selector_model(choice: str | Path) -> ModelFolder | None:
+    if choice == "untrained":
+        return None
+    return ModelFolder.open(MODELS / "selector" if choice == "bert" else choice, "selector")
+
+
+def is_plug_in(choice: str | Path) -> bool:
+    if isinstance(choice, Path) or Path(choice).exists():
+        return False
+    module, _, factory = choice.partition(":")
+    return all(name.isidentifier() for name in (*module.split("."), factory))
+
+
+def _checked(stage: Any, protocol: Any) -> Any:
+    if isinstance(stage, str):
+        module, _, name = stage.partition(":")
+        try:
+            factory = getattr(importlib.import_module(module), name)
+        except (ImportError, AttributeError) as error:
+            raise FeverError(
+                f"Cannot load the stage {stage} ({error}). Install its module or put it on PYTHONPATH."
+            ) from error
+        stage = factory()
+    if not isinstance(stage, protocol):
+        raise FeverError(
+            f"{type(stage).__name__} is not a {protocol.__name__}. Give it a `fingerprint` and the "
+            f"method that fever_pipeline.{protocol.__name__} describes."
+        )
+    return stage

@@ -1,0 +1,118 @@
+"""The three stages behind the cache, with their contract enforced."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from fever_pipeline.cache import Cache
+from fever_pipeline.errors import FeverError
+from fever_pipeline.records import MAX_EVIDENCE, Claim, Sentence, Verdict
+from fever_pipeline.serial import parse_verdict, sentence_json, verdict_json
+from fever_pipeline.stages import Explainer, Retriever, Selector, Verifier, digest
+from fever_pipeline.text import tidy
+
+MAX_CLAIM_CHARACTERS = 1000
+# Symbols and other scripts cost a token a character. This errs high, and needs no model.
+_TOKEN_ESTIMATE = re.compile(r"[A-Za-z]{1,3}|\S")
+_MAX_ESTIMATED_TOKENS = 440
+
+Input = TypeVar("Input")
+
+
+def claim_problem(text: str) -> str | None:
+    """Why this text cannot be checked, with the fix, if it cannot."""
+    if len(text) > MAX_CLAIM_CHARACTERS:
+        return (
+            f"the claim has {len(text)} characters, and the limit is {MAX_CLAIM_CHARACTERS}. "
+            "Split it into single statements, or use `fever check --text`."
+        )
+    if (
+        len(text) > _MAX_ESTIMATED_TOKENS
+        and len(_TOKEN_ESTIMATE.findall(text)) > _MAX_ESTIMATED_TOKENS
+    ):
+        return "the claim has too many symbols and digits for the models to read whole. Shorten it."
+    if any("\ud800" <= character <= "\udfff" for character in text):
+        return "the claim holds bytes that are not text. Save or type it as UTF-8."
+    if not tidy(text):
+        return "the claim is empty. Write one, or remove it."
+    return None
+
+
+def retrieve(stage: Retriever, cache: Cache, claims: Sequence[Claim]) -> list[tuple[str, ...]]:
+    def work(batch: list[Claim], _: list[None]) -> list[Any]:
+        return [list(pages) for pages in stage.retrieve(batch)]
+
+    inputs = [None] * len(claims)
+    return list(
+        map(tuple, _through(cache, "retrieve", stage.fingerprint, claims, inputs, inputs, work))
+    )
+
+
+def select(
+    stage: Selector, cache: Cache, claims: Sequence[Claim], pages: Sequence[Sequence[str]]
+) -> list[tuple[Sentence, ...]]:
+    def work(batch: list[Claim], its_pages: list[Sequence[str]]) -> list[Any]:
+        return [
+            list(map(sentence_json, each[:MAX_EVIDENCE])) for each in stage.select(batch, its_pages)
+        ]
+
+    rows = _through(cache, "select", stage.fingerprint, claims, pages, pages, work)
+    return [tuple(Sentence(**sentence) for sentence in row) for row in rows]
+
+
+def verify(
+    stage: Verifier,
+    cache: Cache,
+    claims: Sequence[Claim],
+    evidence: Sequence[Sequence[Sentence]],
+    explain: bool,
+) -> list[Verdict]:
+    judge = stage.verify
+    if explain:
+        if not isinstance(stage, Explainer):
+            raise FeverError(
+                f"{type(stage).__name__} has no `explain` method. Leave out --explain."
+            )
+        judge = stage.explain
+
+    def work(batch: list[Claim], its_evidence: list[Sequence[Sentence]]) -> list[Any]:
+        return [verdict_json(verdict) for verdict in judge(batch, its_evidence)]
+
+    keyed = [list(map(sentence_json, sentences)) for sentences in evidence]
+    kind = "explain" if explain else "verify"
+    return list(
+        map(parse_verdict, _through(cache, kind, stage.fingerprint, claims, evidence, keyed, work))
+    )
+
+
+def _through(
+    cache: Cache,
+    kind: str,
+    fingerprint: str,
+    claims: Sequence[Claim],
+    inputs: Sequence[Input],
+    inputs_as_json: Sequence[object],
+    work: Callable[[list[Claim], list[Input]], list[Any]],
+) -> list[Any]:
+    def compute(items: list[tuple[Claim, Input]]) -> list[Any]:
+        values = work([claim for claim, _ in items], [given for _, given in items])
+        if len(values) != len(items):
+            raise FeverError(
+                f"The {kind} stage gave {len(values)} results for {len(items)} claims. "
+                "It must return one for each, in order."
+            )
+        return values
+
+    tidied = list(_tidied(claims))
+    keys = [
+        f"{kind}:{digest(fingerprint, claim.text, given)}"
+        for claim, given in zip(tidied, inputs_as_json, strict=True)
+    ]
+    return cache.through(keys, list(zip(tidied, inputs, strict=True)), compute)
+
+
+def _tidied(claims: Sequence[Claim]) -> Iterator[Claim]:
+    for claim in claims:
+        if problem := claim_problem(claim.text):
+            raise FeverError(f"Claim {claim.id}: {problem}")
+        yield Claim(claim.id, tidy(claim.text))

@@ -1,0 +1,87 @@
+"""The `fever` command. Each command imports what it needs when it runs."""
+
+import errno
+import logging
+import os
+import signal
+import sys
+
+import typer
+
+from fever_pipeline.cli import cache, check, download, index, score, serve, stages, train
+from fever_pipeline.cli.options import expand_groups
+from fever_pipeline.errors import FeverError
+from fever_pipeline.report.terminal import printable
+
+ERROR_STATUS = 2
+_SYSTEM_FIXES = {
+    errno.ENOSPC: "Free some disk space, and run the command again",
+    errno.EDQUOT: "Free some disk space, and run the command again",
+    errno.EFBIG: "Write to a disk that takes larger files",
+}
+
+
+def _group(help_text: str) -> typer.Typer:
+    return typer.Typer(
+        help=help_text,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+
+
+app = _group("Check claims against Wikipedia or your own documents, and see the evidence.")
+_train = _group("Train a selector or a verifier, or rerun the paper's ablation.")
+_cache = _group("Look at or empty the cache of stage results.")
+for _parent, _commands in {
+    app: [
+        check.check,
+        index.index,
+        stages.run,
+        stages.retrieve,
+        stages.select,
+        stages.verify,
+        score.score,
+        download.download,
+        serve.serve,
+    ],
+    _train: [train.selector, train.verifier, train.ablation],
+    _cache: [cache.info, cache.clear],
+}.items():
+    for _command in _commands:
+        _parent.command()(expand_groups(_command))
+app.add_typer(_train, name="train")
+app.add_typer(_cache, name="cache")
+
+
+class _Notices(logging.Handler):
+    """The library's log, a line each on standard error, clear of any progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
+        tqdm.write(printable(record.getMessage()), file=sys.stderr)
+
+
+def main() -> None:
+    log = logging.getLogger("fever_pipeline")
+    log.setLevel(logging.INFO)
+    log.addHandler(_Notices())
+    log.propagate = False
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        app(prog_name="fever")
+    except FeverError as error:
+        _fail(str(error))
+    except OSError as error:
+        fix = _SYSTEM_FIXES.get(error.errno or 0, "Check the path and its permissions")
+        where = f" ({error.filename})" if error.filename else ""
+        _fail(f"{error.strerror or error}{where}. {fix}.")
+
+
+def _fail(message: str) -> None:
+    print(f"Error: {printable(message)}", file=sys.stderr)
+    sys.exit(ERROR_STATUS)

@@ -1,0 +1,51 @@
+"""`fever score`."""
+
+import json
+import logging
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from fever_pipeline.cli.options import AsJson, Html, InputFlags
+
+
+def score(
+    predictions: Annotated[
+        Path, Argument(metavar="FILE", help="Rows with id and predicted_label.")
+    ],
+    *,
+    gold: Annotated[Path, Option(metavar="FILE", help="The labelled claims.")],
+    against: Annotated[
+        Path | None, Option(metavar="FILE", help="Another run, to compare claim by claim.")
+    ] = None,
+    as_json: AsJson = False,
+    html: Html = None,
+    reading: InputFlags,
+) -> None:
+    """Score predictions as FEVER's official scorer does, and break the result down."""
+    from fever_pipeline.formats.output import check_destination
+    from fever_pipeline.report.score_text import score_text
+    from fever_pipeline.scoring.comparison import compare
+    from fever_pipeline.scoring.figures import figures
+    from fever_pipeline.scoring.matching import outcomes, read_gold
+
+    if html:
+        check_destination(html, [predictions, gold, against])
+    golds = read_gold(gold, reading.read_options())
+    ours = outcomes(predictions, golds)
+    theirs = outcomes(against, golds) if against else None
+    result = figures(ours)
+    if theirs:
+        result["against"] = compare(ours, theirs)
+    if html:
+        from fever_pipeline.report.pages import score_page
+        from fever_pipeline.storage import write_text
+
+        write_text(
+            html,
+            score_page(result, ours, theirs, predictions.name, against.name if against else None),
+        )
+    for note in result["notes"]:
+        logging.getLogger(__name__).warning(note)
+    print(json.dumps(result, indent=2) if as_json else score_text(result))

@@ -1,0 +1,190 @@
+"""`fever train`."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+from typer import Argument, Option
+
+from fever_pipeline.cli.options import AsJson, Device, InputFlags, SelectorChoice
+from fever_pipeline.errors import FeverError
+
+if TYPE_CHECKING:
+    from fever_pipeline.training.job import Job
+    from fever_pipeline.training.recipes import VerifierRecipe
+    from fever_pipeline.training.schedule import Schedule
+
+Out = Annotated[
+    Path, Option(metavar="DIR", help="The model folder. The same command resumes in it.")
+]
+Encoder = Annotated[str | None, Option(help="A hub name or a folder.")]
+AdapterRank = Annotated[
+    int | None, Option(min=0, help="Of the low-rank adapters; 0 trains whole weights.")
+]
+Settings = TypeVar("Settings")
+
+
+def _given(settings: Settings, **flags: Any) -> Settings:
+    """A recipe's settings, changed by the flags that were given."""
+    return replace(settings, **{name: value for name, value in flags.items() if value is not None})  # type: ignore[type-var]
+
+
+@dataclass(frozen=True)
+class DataFlags:
+    claims: Annotated[Path, Argument(metavar="CLAIMS", help="Labelled claims to learn from.")]
+    dev: Annotated[
+        Path, Option(metavar="FILE", help="Labelled claims for early stopping and calibration.")
+    ]
+    index: Annotated[Path | None, Option(metavar="DIR", help="The corpus that they are about.")] = (
+        None
+    )
+    limit: Annotated[
+        int | None, Option(min=1, help="Draw this many claims, balanced by label.")
+    ] = None
+    dev_limit: Annotated[int | None, Option(min=1, help="Use the first this many dev claims.")] = (
+        None
+    )
+    device: Device = "auto"
+    precision: Annotated[str, Option(help="auto (mixed on CUDA), no, bf16 or fp16.")] = "auto"
+
+    def job(self, reading: InputFlags, seed: int) -> "Job":
+        from fever_pipeline.training.job import Job, labelled_claims
+        from fever_pipeline.training.sampling import balanced
+
+        train = balanced(labelled_claims(self.claims, reading.read_options()), self.limit, seed)
+        dev = labelled_claims(self.dev, reading.read_options())[: self.dev_limit]
+        return Job(train, dev, self.index, self.device, self.precision)
+
+
+@dataclass(frozen=True)
+class ScheduleFlags:
+    learning_rate: Annotated[float | None, Option(min=0)] = None
+    batch_size: Annotated[
+        int | None, Option(min=1, help="Examples in each update, over all processes.")
+    ] = None
+    accumulation: Annotated[int | None, Option(min=1, help="Parts to split a batch into.")] = None
+    epochs: Annotated[int | None, Option(min=1)] = None
+    patience: Annotated[
+        int | None, Option(min=1, help="Dev checks without gain before stopping.")
+    ] = None
+    seed: int | None = None
+
+    def over(self, schedule: "Schedule") -> "Schedule":
+        return _given(schedule, **vars(self))
+
+
+@dataclass(frozen=True)
+class VerifierFlags:
+    recipe: Annotated[str, Option(help="default, fast or paper. Other flags change it.")] = (
+        "default"
+    )
+    selector: SelectorChoice = "bert"
+    encoder: Encoder = None
+    fine_tune: Annotated[
+        bool | None, Option("--fine-tune/--frozen", help="Train the encoder too.")
+    ] = None
+    adapter_rank: AdapterRank = None
+    top_layers: Annotated[int | None, Option(min=1, help="Fine-tune only these.")] = None
+    graphs: Annotated[
+        str | None, Option(help="both, claim-evidence, evidence-evidence, homogeneous or none.")
+    ] = None
+    aggregator: Annotated[str | None, Option(help="capsules, max, mean or attention.")] = None
+    layers: Annotated[int | None, Option(min=1, help="L, of graph attention.")] = None
+    heads: Annotated[int | None, Option(min=1, help="M, of graph attention.")] = None
+    width: Annotated[int | None, Option(min=1, help="d, of a node.")] = None
+    routing_rounds: Annotated[int | None, Option(min=1)] = None
+    members: Annotated[int | None, Option(min=1, help="Heads to train and average.")] = None
+    counterexamples: Annotated[
+        float | None,
+        Option(
+            min=0,
+            max=1,
+            help="Share of claims added again with unrelated, and with weakened, evidence.",
+        ),
+    ] = None
+
+    def chosen(self, schedule: ScheduleFlags) -> "VerifierRecipe":
+        from fever_pipeline.training.recipes import FINE_TUNING, VERIFIER_RECIPES
+
+        if self.recipe not in VERIFIER_RECIPES:
+            raise FeverError(
+                f"There is no recipe {self.recipe!r}. Choose from {', '.join(VERIFIER_RECIPES)}."
+            )
+        recipe = VERIFIER_RECIPES[self.recipe]
+        shape = ("graphs", "aggregator", "layers", "heads", "width", "routing_rounds", "members")
+        tuning = ("encoder", "fine_tune", "adapter_rank", "top_layers", "counterexamples")
+        return _given(
+            recipe,
+            architecture=_given(
+                recipe.architecture, **{name: getattr(self, name) for name in shape}
+            ),
+            schedule=schedule.over(
+                FINE_TUNING if self.fine_tune and not recipe.fine_tune else recipe.schedule
+            ),
+            **{name: getattr(self, name) for name in tuning},
+        )
+
+
+def selector(
+    *,
+    data: DataFlags,
+    out: Out,
+    encoder: Encoder = None,
+    adapter_rank: AdapterRank = None,
+    schedule: ScheduleFlags,
+    reading: InputFlags,
+) -> None:
+    """Train the sentence ranker with the pairwise hinge loss."""
+    from fever_pipeline.training.recipes import SelectorRecipe
+
+    recipe = _given(SelectorRecipe(), encoder=encoder, adapter_rank=adapter_rank)
+    recipe = replace(recipe, schedule=schedule.over(recipe.schedule))
+    job = data.job(reading, recipe.schedule.seed)
+    accuracy = job.train_selector(recipe, out)
+    job.accelerator.print(
+        f"Gold ranked first for {accuracy:.2%} of dev claims. Use it with --selector {out}"
+    )
+
+
+def verifier(
+    *,
+    data: DataFlags,
+    out: Out,
+    model: VerifierFlags,
+    init: Annotated[
+        str | None, Option(metavar="DIR", help="Start from this verifier's head.")
+    ] = None,
+    schedule: ScheduleFlags,
+    reading: InputFlags,
+) -> None:
+    """Train HGRGA on the evidence that the pipeline retrieves."""
+    recipe = model.chosen(schedule)
+    job = data.job(reading, recipe.schedule.seed)
+    accuracy = job.train_verifier(recipe, model.selector, out, init)
+    job.accelerator.print(f"Dev label accuracy {accuracy:.2%}. Use it with --verifier {out}")
+
+
+def ablation(
+    *,
+    data: DataFlags,
+    report: Annotated[Path, Option(metavar="FILE", help="Labelled claims to report on.")],
+    seeds: Annotated[int, Option(min=2, help="Runs of each variant.")] = 3,
+    also_encoder: Annotated[
+        list[str] | None, Option(help="Add a row for this encoder. May be repeated.")
+    ] = None,
+    as_json: AsJson = False,
+    model: VerifierFlags,
+    schedule: ScheduleFlags,
+    reading: InputFlags,
+) -> None:
+    """Train each variant in the paper's ablation, and print the table."""
+    import json
+
+    from fever_pipeline.training import ablation as study
+    from fever_pipeline.training.job import labelled_claims
+
+    recipe = model.chosen(schedule)
+    reported = labelled_claims(report, reading.read_options())
+    job = data.job(reading, recipe.schedule.seed)
+    rows = study.run(job, reported, recipe, model.selector, seeds, also_encoder or [])
+    job.accelerator.print(json.dumps(rows, indent=2) if as_json else study.table(rows))

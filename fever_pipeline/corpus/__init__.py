@@ -1,0 +1,1 @@
+"""Pages, and the local index that stores and searches them."""

@@ -1,0 +1,31 @@
+"""The small corpus that ships in the package, indexed on first use."""
+
+import logging
+import tomllib
+
+from filelock import FileLock
+
+from fever_pipeline.corpus.index import INDEX_FORMAT, MANIFEST, Index, write_index
+from fever_pipeline.corpus.pages import Line, Page, page_id
+from fever_pipeline.stages import digest
+from fever_pipeline.storage import RESOURCES, fever_home
+
+_CORPUS = RESOURCES / "demo-corpus.toml"
+
+
+def demo_pages() -> list[Page]:
+    pages = tomllib.loads(_CORPUS.read_text(encoding="utf-8"))
+    return [
+        Page(page_id(title), title, [Line(*row) for row in enumerate(text.strip().splitlines())])
+        for title, text in pages.items()
+    ]
+
+
+def demo_index() -> Index:
+    folder = fever_home() / "demo" / digest(_CORPUS.read_text(encoding="utf-8"), INDEX_FORMAT)
+    if not (folder / MANIFEST).exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_suffix(".lock")):
+            if not (folder / MANIFEST).exists():
+                write_index(demo_pages(), folder, logging.getLogger(__name__).warning)
+    return Index(folder)

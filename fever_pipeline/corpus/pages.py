@@ -1,0 +1,68 @@
+"""Pages, FEVER's ids for them, and what a stage may ask of a corpus."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+from urllib.parse import quote
+
+from fever_pipeline.records import Sentence
+from fever_pipeline.text import nfc
+
+_ID_ESCAPES = {" ": "_", "(": "-LRB-", ")": "-RRB-", ":": "-COLON-"}
+_ESCAPED = re.compile("|".join(_ID_ESCAPES.values()))
+_UNESCAPED = {escape: character for character, escape in _ID_ESCAPES.items()}
+_QUALIFIER = re.compile(r"\s+\(([^()]*)\)$")
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+    links: Sequence[str] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """An article, or a passage of a long document. `tokenised` marks a page of FEVER's dump."""
+
+    id: str
+    title: str
+    lines: Sequence[Line]
+    aliases: Sequence[str] = ()
+    source: str = ""
+    place: str = ""
+    tokenised: bool = False
+
+    def sentence(self, line: Line) -> Sentence:
+        return Sentence(self.id, line.number, line.text, 0.0, self.title, self.source, self.place)
+
+
+class Corpus(Protocol):
+    @property
+    def fingerprint(self) -> str: ...
+
+    def pages(self, ids: Sequence[str]) -> list[Page]:
+        """These pages, in order and in normal spelling. An unknown id is an error."""
+
+    def named(self, names: Sequence[str], context: str) -> Mapping[str, Sequence[Page]]:
+        """The pages that each name may mean, where `context` tells namesakes apart."""
+
+
+def page_id(title: str) -> str:
+    """FEVER's id for a title. It is NFD, as in the gold files, which are compared exactly."""
+    return unicodedata.normalize("NFD", "".join(_ID_ESCAPES.get(c, c) for c in title))
+
+
+def page_title(identifier: str) -> str:
+    return nfc(_ESCAPED.sub(lambda match: _UNESCAPED[match[0]], identifier))
+
+
+def wikipedia_url(title: str) -> str:
+    return f"https://en.wikipedia.org/wiki/{quote(title.replace(' ', '_'), safe='/(),:')}"
+
+
+def split_title(title: str) -> tuple[str, str]:
+    """'Brick (film)' is the name 'Brick' with the qualifier 'film'."""
+    match = _QUALIFIER.search(title)
+    return (title[: match.start()], match[1]) if match else (title, "")

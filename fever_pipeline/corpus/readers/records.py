@@ -1,0 +1,72 @@
+"""Files with a page in each row: Wikipedia's dumps, BEIR corpora, and tables of titles and texts."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from fever_pipeline.corpus.pages import Page, page_id
+from fever_pipeline.corpus.readers.passages import Document, Section, passages
+from fever_pipeline.corpus.readers.wikipedia import cirrus_page, fever_page
+from fever_pipeline.errors import FeverError
+from fever_pipeline.formats.fields import RawRow, RowError, field_key
+from fever_pipeline.formats.rows import MAX_LINE_CHARACTERS
+
+# Cirrus records carry an article's whole source beside its text.
+_MAX_RECORD_CHARACTERS = 8 * MAX_LINE_CHARACTERS
+
+
+def streamed_rows(stream: Any) -> Iterator[RawRow]:
+    """JSON Lines from a text stream, for dumps that are too large to read whole."""
+    for number, line in enumerate(iter(lambda: stream.readline(_MAX_RECORD_CHARACTERS), ""), 1):
+        if line.strip():
+            try:
+                fields = json.loads(line)
+            except (ValueError, RecursionError):
+                fields = None
+            if isinstance(fields, dict):
+                yield RawRow(f"line {number}", fields)
+            else:
+                limit = _MAX_RECORD_CHARACTERS >> 20
+                yield RawRow(
+                    f"line {number}",
+                    {},
+                    f"this is not a JSON object under {limit} MB. Write one page a line.",
+                )
+
+
+def record_pages(rows: Iterable[RawRow], name: str, source: str) -> Iterator[Page]:
+    repeats: dict[str, int] = {}
+    for row in rows:
+        try:
+            if row.problem:
+                raise RowError(row.problem)
+            yield from _pages(row.fields, name, source, row.place, repeats)
+        except RowError as error:
+            raise FeverError(f"{name}, {row.place}: {error}") from error
+        except (TypeError, KeyError, AttributeError, UnicodeError) as error:
+            raise FeverError(
+                f"{name}, {row.place}: a field is not text ({error}). Mend the row."
+            ) from error
+
+
+def _pages(
+    fields: Mapping[str, Any], name: str, source: str, place: str, repeats: dict[str, int]
+) -> Iterable[Page]:
+    if "lines" in fields and "id" in fields:
+        return filter(None, [fever_page(fields)])
+    if "namespace" in fields and "title" in fields:
+        return filter(None, [cirrus_page(fields)])
+    if fields.keys() == {"index"}:  # The line that comes before each Cirrus record.
+        return ()
+    named = {field_key(key): value for key, value in fields.items()}
+    if "text" not in named:
+        raise RowError("this is no page. Give each row a `title` and a `text`.")
+    title, text = str(named.get("title") or ""), named["text"] or ""
+    identifier = "" if named.get("id") is None else str(named["id"])
+    if not identifier and title:
+        # Rows that share a title are parts of one document, not duplicates.
+        repeats[title] = repeats.get(title, 0) + 1
+        identifier = page_id(title) + (f"~{repeats[title]}" if repeats[title] > 1 else "")
+    parts = text if isinstance(text, list) else str(text).splitlines()
+    document = Document(title, [Section(place, parts, is_heading=False)])
+    return list(passages(identifier or f"{name}:{place.split()[-1]}", source, document))

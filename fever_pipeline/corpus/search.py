@@ -1,0 +1,89 @@
+"""The tantivy index over pages' names and text. Queries are built from terms, never parsed."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import tantivy
+from tantivy import Occur, Query
+
+from fever_pipeline.corpus.pages import Page, split_title
+from fever_pipeline.text import TERM_ANALYZER, name_key
+
+_WRITER_MEMORY = 1_000_000_000
+
+Hit = tuple[int, float]
+"""A page's number in the store, and its BM25 score."""
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_unsigned_field("number", fast=True)
+    builder.add_text_field("title", tokenizer_name="raw", index_option="basic")
+    builder.add_text_field("name", tokenizer_name="raw", index_option="basic")
+    builder.add_text_field("text", tokenizer_name="terms", index_option="freq")
+    return builder.build()
+
+
+class SearchWriter:
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir()
+        index = tantivy.Index(_schema(), path=str(folder))
+        index.register_tokenizer("terms", TERM_ANALYZER)
+        self._writer = index.writer(heap_size=_WRITER_MEMORY, num_threads=1)
+
+    def add(self, number: int, page: Page) -> None:
+        document = tantivy.Document()
+        document.add_unsigned("number", number)
+        for title in (page.title, *page.aliases):
+            document.add_text("title", name_key(title))
+            document.add_text("name", name_key(split_title(title)[0]))
+        document.add_text("text", " ".join([page.title, *(line.text for line in page.lines)]))
+        self._writer.add_document(document)
+
+    def commit(self) -> None:
+        self._writer.commit()
+        self._writer.wait_merging_threads()
+
+
+class Search:
+    """`title` is a whole title's key; `name` is the key of a title without its qualifier."""
+
+    def __init__(self, folder: Path) -> None:
+        index = tantivy.Index.open(str(folder))
+        index.config_reader(reload_policy="manual")
+        self._schema = index.schema
+        self._searcher = index.searcher()
+        self.size = self._searcher.num_docs
+
+    def has_name(self, name: str) -> bool:
+        return self._searcher.doc_freq("name", name) > 0
+
+    def pages_with(self, term: str) -> int:
+        return self._searcher.doc_freq("text", term)
+
+    def idf(self, term: str) -> float:
+        count = self.pages_with(term)
+        return math.log(1 + (self.size - count + 0.5) / (count + 0.5))
+
+    def matching(self, terms: Sequence[str], limit: int) -> list[Hit]:
+        return self._top(self._any_of(terms), limit)
+
+    def named(self, name: str, terms: Sequence[str], limit: int) -> list[Hit]:
+        """The namesakes that best match the terms."""
+        return self._top(self._within("name", name, terms), limit)
+
+    def titled(self, title: str, terms: Sequence[str], limit: int) -> list[Hit]:
+        return self._top(self._within("title", title, terms), limit)
+
+    def _any_of(self, terms: Sequence[str]) -> list[tuple[Occur, Query]]:
+        return [(Occur.Should, Query.term_query(self._schema, "text", t, "freq")) for t in terms]
+
+    def _within(self, field: str, key: str, terms: Sequence[str]) -> list[tuple[Occur, Query]]:
+        has_key = Query.const_score_query(Query.term_query(self._schema, field, key, "basic"), 0.0)
+        return [(Occur.Must, has_key), *self._any_of(terms)]
+
+    def _top(self, clauses: list[tuple[Occur, Query]], limit: int) -> list[Hit]:
+        hits = self._searcher.search(Query.boolean_query(clauses), limit, count=False).hits
+        numbers = self._searcher.fast_field_values("number", [address for _, address in hits])
+        return [(int(n or 0), score) for n, (score, _) in zip(numbers, hits, strict=True)]

@@ -1,0 +1,1 @@
+"""Running a transformer: text pairs in, [CLS] vectors out."""

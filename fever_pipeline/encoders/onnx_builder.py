@@ -1,0 +1,72 @@
+"""A thin way to write an ONNX graph, and its one tuned operation: an int8 dense layer."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+Array = NDArray[Any]
+_OPSET = 17
+_RUNTIME_DOMAIN = "com.microsoft"
+# Seven bits, since AVX2 without VNNI saturates on eight.
+_WEIGHT_LEVELS = 63
+
+
+class GraphBuilder:
+    def __init__(self) -> None:
+        self._nodes: list[onnx.NodeProto] = []
+        self._constants: list[TensorProto] = []
+
+    def constant(self, value: Any) -> str:
+        array = np.asarray(value)
+        array = array.astype(np.float32) if array.dtype == np.float64 else array
+        self._constants.append(numpy_helper.from_array(array, f"c{len(self._constants)}"))
+        return str(self._constants[-1].name)
+
+    def op(self, kind: str, *inputs: Any, domain: str = "", **attributes: Any) -> str:
+        """Add a node. An input is an earlier result's name, or a value."""
+        names = [each if isinstance(each, str) else self.constant(each) for each in inputs]
+        result = f"n{len(self._nodes)}"
+        self._nodes.append(helper.make_node(kind, names, [result], domain=domain, **attributes))
+        return result
+
+    def gelu(self, x: str) -> str:
+        return self.op("Gelu", x, domain=_RUNTIME_DOMAIN)
+
+    def dense(self, x: str, weight: Array, bias: Array, samples: Array | None) -> str:
+        """x @ weight.T + bias; in int8 if there are `samples` of x to set the scales by.
+
+        Plain int8 spends its range on a few huge channels and tokens, and costs DeBERTa ten
+        points. So each channel is centred, half of its size moves into the weights (SmoothQuant),
+        and each token is scaled on its own.
+        """
+        if samples is None:
+            return self.op("Add", self.op("MatMul", x, np.ascontiguousarray(weight.T)), bias)
+        centre, spread = np.median(samples, axis=0), samples.std(axis=0)
+        spread = np.maximum(spread, np.median(spread))
+        smoothing = np.sqrt(spread / np.maximum(weight.std(axis=0), 1e-6))
+        smoothed = (weight * smoothing).T
+        steps = np.maximum(abs(smoothed).max(0), 1e-8) / _WEIGHT_LEVELS
+        levels = np.ascontiguousarray(np.rint(smoothed / steps).astype(np.int8))
+        x = self.op("Mul", self.op("Sub", x, centre), 1 / smoothing)
+        peaks = self.op("Add", self.op("ReduceMax", self.op("Abs", x), axes=[-1]), 1e-12)
+        y = self.op(
+            "DynamicQuantizeMatMul", self.op("Div", x, peaks), levels, steps, domain=_RUNTIME_DOMAIN
+        )
+        return self.op("Add", self.op("Mul", y, peaks), bias + weight @ centre)
+
+    def save(self, path: Path, inputs: list[str], output: str, width: int) -> None:
+        """Write the graph, with its weights in a file beside it that the runtime can map."""
+        graph = helper.make_graph(
+            self._nodes,
+            "encoder",
+            [helper.make_tensor_value_info(name, TensorProto.INT64, ["tokens"]) for name in inputs],
+            [helper.make_tensor_value_info(output, TensorProto.FLOAT, [1, width])],
+            self._constants,
+        )
+        opsets = [helper.make_opsetid("", _OPSET), helper.make_opsetid(_RUNTIME_DOMAIN, 1)]
+        model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
+        onnx.save(model, path, save_as_external_data=True, location="weights.bin")

@@ -1,0 +1,90 @@
+"""The tuned CPU path: ONNX Runtime, one sequence to a core.
+
+With no batches there is no padding, and no vector can depend on its neighbours.
+"""
+
+import json
+import os
+import shutil
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from filelock import FileLock
+from numpy.typing import NDArray
+from tokenizers import Encoding
+
+from fever_pipeline.encoders.spec import EncoderSpec, Pair
+from fever_pipeline.encoders.tokens import PairTokenizer
+from fever_pipeline.errors import FeverError
+from fever_pipeline.model_folder import Tensors
+
+_GRAPH = "encoder.onnx"
+_DEBERTA_V3 = {
+    "relative_attention": True,
+    "share_att_key": True,
+    "position_biased_input": False,
+    "type_vocab_size": 0,
+}
+
+
+def is_exportable(spec: EncoderSpec) -> bool:
+    config = json.loads((spec.folder() / "config.json").read_bytes())
+    if config.get("hidden_act") != "gelu":
+        return False
+    if config.get("model_type") == "deberta-v2":
+        is_v3 = _DEBERTA_V3.items() <= config.items() and not config.get("conv_kernel_size")
+        return is_v3 and "c2p" in config["pos_att_type"] and "p2c" in config["pos_att_type"]
+    is_absolute = config.get("position_embedding_type", "absolute") == "absolute"
+    return config.get("model_type") in ("bert", "roberta") and is_absolute
+
+
+def export_once(spec: EncoderSpec, changes: Tensors, folder: Path, int8: bool) -> None:
+    """The folder appears whole or not at all, however many processes want it."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            from fever_pipeline.encoders.onnx_export import export
+
+            partial = folder.with_suffix(".partial")
+            shutil.rmtree(partial, ignore_errors=True)
+            partial.mkdir()
+            export(spec, changes, partial / _GRAPH, int8)
+            partial.rename(folder)
+
+
+def _threads() -> int:
+    if setting := os.environ.get("OMP_NUM_THREADS", "").strip():
+        return max(1, int(setting.split(",")[0]))
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class OnnxEncoder:
+    def __init__(self, spec: EncoderSpec, folder: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4
+        # Sequences differ in length, so a plan for one is of no use to the next.
+        options.enable_mem_pattern = False
+        try:
+            self._session = onnxruntime.InferenceSession(
+                folder / _GRAPH, options, providers=["CPUExecutionProvider"]
+            )
+        except Exception as error:  # The runtime's errors share no other base.
+            raise FeverError(
+                f"The exported model {folder} is damaged. Delete that folder."
+            ) from error
+        self.width: int = self._session.get_outputs()[0].shape[1]
+        self._tokenize = PairTokenizer(spec)
+        self._pool = ThreadPoolExecutor(_threads())
+
+    def encode(self, pairs: Sequence[Pair]) -> NDArray[Any]:
+        vectors = list(self._pool.map(self._run, self._tokenize(pairs)))
+        return np.concatenate(vectors) if vectors else np.zeros((0, self.width), np.float32)
+
+    def _run(self, encoding: Encoding) -> Any:
+        inputs = {"ids": encoding.ids, "type_ids": encoding.type_ids}
+        return self._session.run(None, {k: np.array(v, np.int64) for k, v in inputs.items()})[0]

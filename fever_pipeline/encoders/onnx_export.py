@@ -1,0 +1,148 @@
+"""BERT, RoBERTa and DeBERTa-v3 as ONNX graphs for one unpadded sequence.
+
+A traced export would keep masks, project DeBERTa's 512 relative positions on every call and run
+the last layer on all tokens. This graph has no masks, holds the projections as constants, uses
+only the positions in reach, and finishes [CLS] alone.
+"""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from onnx import TensorProto
+
+from fever_pipeline.encoders.onnx_builder import Array, GraphBuilder
+from fever_pipeline.encoders.spec import EncoderSpec
+from fever_pipeline.encoders.tokens import MAX_TOKENS
+from fever_pipeline.encoders.torch_encoder import TorchEncoder
+from fever_pipeline.model_folder import Tensors
+from fever_pipeline.storage import RESOURCES
+
+
+def export(spec: EncoderSpec, changes: Tensors, path: Path, int8: bool) -> None:
+    encoder = TorchEncoder(spec, changes)
+    with torch.no_grad():
+        graph = _EncoderGraph(encoder.transformer, _sample_inputs(encoder) if int8 else {})
+        readout = graph.op("Concat", *(graph.cls_vectors[i] for i in spec.readout), axis=1)
+    graph.save(path, ["ids", "type_ids"], readout, encoder.width)
+
+
+def _sample_inputs(encoder: TorchEncoder) -> dict[Any, list[Array]]:
+    """What each dense layer is given on a few sample pairs."""
+    samples: dict[Any, list[Array]] = {}
+
+    def note(layer: Any, inputs: tuple[torch.Tensor, ...]) -> None:
+        # DeBERTa also sends its table of positions through these layers.
+        if inputs[0].shape[-2] < MAX_TOKENS:
+            samples.setdefault(layer, []).append(inputs[0][0].numpy())
+
+    layers = [layer for layer in encoder.modules() if isinstance(layer, torch.nn.Linear)]
+    hooks = [layer.register_forward_pre_hook(note) for layer in layers]
+    rows = (RESOURCES / "int8-samples.tsv").read_text(encoding="utf-8").splitlines()
+    for claim, evidence in (row.split("\t") for row in rows):
+        encoder([(claim, evidence)])
+    for hook in hooks:
+        hook.remove()
+    return samples
+
+
+class _EncoderGraph(GraphBuilder):
+    """States are (tokens, width); inside attention, (heads, tokens, head width)."""
+
+    def __init__(self, model: Any, samples: dict[Any, list[Array]]) -> None:
+        super().__init__()
+        self._model = model
+        self._samples = samples
+        self._heads = model.config.num_attention_heads
+        self._is_deberta = model.config.model_type == "deberta-v2"
+        self._length = self.op("Shape", "ids")
+        if self._is_deberta:
+            self._index_relative_positions()
+        states = self._embed()
+        self.cls_vectors = [self._first(states)]
+        for layer in model.encoder.layer:
+            states = self._layer(layer, states, is_last=layer is model.encoder.layer[-1])
+            self.cls_vectors.append(self._first(states))
+
+    def _embed(self) -> str:
+        embeddings = self._model.embeddings
+        words = embeddings.word_embeddings.weight
+        # Half the size, and exact where the model was published in float16.
+        table = words.half() if torch.equal(words.half().float(), words) else words
+        states = self.op("Cast", self.op("Gather", table.numpy(), "ids"), to=TensorProto.FLOAT)
+        if not self._is_deberta:
+            skipped = (
+                embeddings.padding_idx + 1 if self._model.config.model_type == "roberta" else 0
+            )
+            positions = embeddings.position_embeddings.weight[skipped:].numpy()
+            states = self.op("Add", states, self.op("Slice", positions, [0], self._length, [0]))
+            types = embeddings.token_type_embeddings.weight.numpy()
+            typed = self.op("Gather", types, "type_ids") if len(types) > 1 else types
+            states = self.op("Add", states, typed)
+        return self._normalise(embeddings.LayerNorm, states)
+
+    def _layer(self, layer: Any, states: str, is_last: bool) -> str:
+        context = self._attention(layer.attention.self, states)
+        if is_last:
+            context, states = self._first(context), self._first(states)
+        attended = self.op("Add", self._dense(context, layer.attention.output.dense), states)
+        states = self._normalise(layer.attention.output.LayerNorm, attended)
+        hidden = self.gelu(self._dense(states, layer.intermediate.dense))
+        fed = self.op("Add", self._dense(hidden, layer.output.dense), states)
+        return self._normalise(layer.output.LayerNorm, fed)
+
+    def _attention(self, attention: Any, states: str) -> str:
+        suffix = "_proj" if self._is_deberta else ""
+        projections = [getattr(attention, name + suffix) for name in ("query", "key", "value")]
+        head_width = projections[0].out_features // self._heads
+        joined = self.op(
+            "Reshape", self._dense(states, *projections), [-1, 3, self._heads, head_width]
+        )
+        joined = self.op("Transpose", joined, perm=[1, 2, 0, 3])
+        query, key, value = (self.op("Gather", joined, part) for part in range(3))
+        scores = self.op("MatMul", query, self.op("Transpose", key, perm=[0, 2, 1]))
+        if self._is_deberta:
+            to_position = self._position_scores(query, attention.key_proj, self._query_offsets)
+            from_position = self._position_scores(key, attention.query_proj, self._key_offsets)
+            from_position = self.op("Transpose", from_position, perm=[0, 2, 1])
+            scores = self.op("Sum", scores, to_position, from_position)
+        scale = 1 / math.sqrt(head_width * (3 if self._is_deberta else 1))
+        weights = self.op("Softmax", self.op("Mul", scores, scale), axis=-1)
+        context = self.op("Transpose", self.op("MatMul", weights, value), perm=[1, 0, 2])
+        return self.op("Reshape", context, [-1, self._heads * head_width])
+
+    def _index_relative_positions(self) -> None:
+        encoder = self._model.encoder
+        span = encoder.rel_embeddings.num_embeddings // 2
+        buckets = encoder.get_rel_pos(torch.zeros(1, MAX_TOKENS, 1))[0]
+        table = (buckets + span).clamp(0, 2 * span - 1).numpy()
+        square = self.op("Concat", self._length, self._length, axis=0)
+        offsets = self.op("Slice", table, [0, 0], square, [0, 1])
+        flat = self.op("Reshape", offsets, [-1])
+        self._nearest = self.op("ReduceMin", flat)
+        self._farthest = self.op("Add", self.op("ReduceMax", flat), [1])
+        shape = self.op("Concat", [self._heads], square, axis=0)
+        self._query_offsets = self.op("Expand", self.op("Sub", offsets, self._nearest), shape)
+        self._key_offsets = self.op("Transpose", self._query_offsets, perm=[0, 2, 1])
+
+    def _position_scores(self, content: str, projection: Any, offsets: str) -> str:
+        projected = projection(self._model.encoder.get_rel_embedding())
+        by_head = projected.view(len(projected), self._heads, -1).permute(1, 2, 0).contiguous()
+        in_reach = self.op("Slice", by_head.numpy(), self._nearest, self._farthest, [2])
+        return self.op("GatherElements", self.op("MatMul", content, in_reach), offsets, axis=2)
+
+    def _dense(self, x: str, *layers: Any) -> str:
+        weight = torch.cat([layer.weight for layer in layers]).numpy()
+        bias = torch.cat([layer.bias for layer in layers]).numpy()
+        samples = self._samples.get(layers[0])
+        return self.dense(x, weight, bias, np.concatenate(samples) if samples else None)
+
+    def _normalise(self, norm: Any, x: str) -> str:
+        return self.op(
+            "LayerNormalization", x, norm.weight.numpy(), norm.bias.numpy(), epsilon=norm.eps
+        )
+
+    def _first(self, states: str) -> str:
+        return self.op("Slice", states, [0], [1], [0])

@@ -1,0 +1,100 @@
+"""Where and how encoders run."""
+
+import ctypes.util
+import hashlib
+import os
+import platform
+import sys
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from fever_pipeline.encoders.spec import Encoder, EncoderSpec
+from fever_pipeline.errors import FeverError
+from fever_pipeline.model_folder import Tensors
+from fever_pipeline.stages import digest
+from fever_pipeline.storage import fever_home
+
+DEVICES = ("auto", "cpu", "cuda", "mps")
+CPU_RUNTIMES = ("int8", "onnx", "torch")
+# Raise it whenever the exported graph or its int8 samples change.
+_GRAPH_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """`cpu` is how to run when the device is the CPU; a GPU always runs torch."""
+
+    device: str = "auto"
+    cpu: str = "int8"
+
+    def __post_init__(self) -> None:
+        for name, value, known in [
+            ("device", self.device, DEVICES),
+            ("runtime", self.cpu, CPU_RUNTIMES),
+        ]:
+            if value not in known:
+                raise FeverError(f"There is no {name} {value!r}. Choose from {', '.join(known)}.")
+
+    @property
+    def fingerprint(self) -> str:
+        """Names what `auto` has to choose from, since asking torch would import it."""
+        device = self.device
+        if device == "auto":
+            hidden = os.environ.get("CUDA_VISIBLE_DEVICES") == ""
+            device = f"auto, hidden {hidden}" if _may_have_gpu() else "cpu"
+        return digest(device, self.cpu, _GRAPH_VERSION)
+
+    @property
+    def claims_per_batch(self) -> int:
+        return 16 if self._is_surely_cpu else 256
+
+    @property
+    def _is_surely_cpu(self) -> bool:
+        return self.device == "cpu" or (self.device == "auto" and not _may_have_gpu())
+
+    def torch_device(self) -> str:
+        if self._is_surely_cpu:
+            return "cpu"
+        import torch
+
+        present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+        if self.device == "auto":
+            return next((name for name, is_present in present.items() if is_present), "cpu")
+        if not present[self.device]:
+            raise FeverError(
+                f"--device {self.device} was asked for, but torch {torch.__version__} finds no such "
+                "GPU. Use --device cpu, or install a driver and a build of torch for it."
+            )
+        return self.device
+
+    def load(self, spec: EncoderSpec, changes: Tensors) -> Encoder:
+        device = self.torch_device()
+        if device == "cpu" and self.cpu != "torch":
+            from fever_pipeline.encoders import onnx_encoder
+
+            if onnx_encoder.is_exportable(spec):
+                name = digest(spec.fingerprint, tensors_hash(changes), self.cpu, _GRAPH_VERSION)
+                folder = fever_home() / "onnx" / name
+                if not folder.exists():
+                    onnx_encoder.export_once(spec, changes, folder, int8=self.cpu == "int8")
+                return onnx_encoder.OnnxEncoder(spec, folder)
+        from fever_pipeline.encoders.torch_encoder import TorchEncoder
+
+        return TorchEncoder(spec, changes).to(device)
+
+
+def tensors_hash(tensors: Tensors) -> str:
+    content = hashlib.sha256()
+    for name in sorted(tensors):
+        content.update(name.encode() + tensors[name].tobytes())
+    return content.hexdigest()
+
+
+@cache
+def _may_have_gpu() -> bool:
+    if sys.platform == "darwin":
+        return platform.machine() == "arm64"
+    if sys.platform == "win32":
+        return ctypes.util.find_library("nvcuda") is not None
+    return any(Path(node).exists() for node in ("/dev/nvidiactl", "/dev/dxg", "/dev/kfd"))

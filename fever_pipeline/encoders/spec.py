@@ -1,0 +1,64 @@
+"""Which pretrained encoder to run, and what a running one offers."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from fever_pipeline.hub import model_folder
+from fever_pipeline.stages import digest
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+MINILM = "cross-encoder/ms-marco-MiniLM-L6-v2"
+DEBERTA = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+BERT_BASE = "google-bert/bert-base-uncased"
+PINNED_REVISIONS = {
+    MINILM: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    DEBERTA: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    BERT_BASE: "86b5e0934494bd15c9632b12f734a8a67f723594",
+    "cross-encoder/nli-MiniLM2-L6-H768": "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
+    "cross-encoder/nli-deberta-v3-xsmall": "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+}
+_FILES = ["config.json", "model.safetensors", "tokenizer.json"]
+
+Pair = tuple[str, str]
+"""(claim, evidence). Either may be empty, and then the other is encoded alone."""
+
+
+@dataclass(frozen=True)
+class EncoderSpec:
+    """`evidence_tokens` is where evidence is cut; a claim never is. The output joins the [CLS] of
+    the `readout` layers, where -1 is the last."""
+
+    name: str
+    revision: str | None = None
+    claim_first: bool = False
+    evidence_tokens: int = 256
+    readout: Sequence[int] = (-1,)
+
+    @classmethod
+    def pinned(cls, name: str, **settings: Any) -> "EncoderSpec":
+        """A spec that will find the same weights later, and from another folder."""
+        if Path(name).is_dir():
+            return cls(str(Path(name).resolve()), **settings)
+        return cls(name, PINNED_REVISIONS.get(name) or cls(name).folder().name, **settings)
+
+    def folder(self) -> Path:
+        return model_folder(self.name, self.revision, _FILES, [])
+
+    @property
+    def fingerprint(self) -> str:
+        if self.revision:
+            return digest(asdict(self))
+        files = [(self.folder() / file).stat() for file in _FILES]
+        return digest(asdict(self), [(file.st_size, file.st_mtime_ns) for file in files])
+
+
+class Encoder(Protocol):
+    @property
+    def width(self) -> int: ...
+
+    def encode(self, pairs: Sequence[Pair]) -> "NDArray[Any]":
+        """One float32 row of `width` numbers for each pair."""

@@ -1,0 +1,1 @@
+"""Claim, stage and gold files."""

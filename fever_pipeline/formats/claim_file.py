@@ -1,0 +1,142 @@
+"""A file of claims or of a stage's output, checked whole before any of it is used."""
+
+import json
+import logging
+import re
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from fever_pipeline.errors import FeverError
+from fever_pipeline.formats.decoding import file_name
+from fever_pipeline.formats.fields import RawRow, RowError, field_key
+from fever_pipeline.formats.rows import read_rows
+from fever_pipeline.serial import Row
+
+STRUCTURED_FIELDS = (
+    "predicted_pages",
+    "predicted_evidence",
+    "sentences",
+    "probabilities",
+    "explanation",
+    "evidence",
+)
+_KNOWN_FIELDS = {*STRUCTURED_FIELDS, "label", "verifiable", "predicted_label", "needs_review"}
+# Longer numbers lose digits in spreadsheets and in JavaScript.
+_PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,14}")
+_log = logging.getLogger(__name__)
+
+Parsed = TypeVar("Parsed")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    claim_column: str = "claim"
+    id_column: str = "id"
+    skip_invalid: bool = False
+
+
+class ClaimFile(Generic[Parsed]):
+    """Iterates over (row, what `parse` makes of it). Checked rows wait on disk, not in memory.
+
+    In a row, the fields that fever knows have their standard names, and every row has an id.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        parse: Callable[[Row], Parsed],
+        options: ReadOptions,
+        header: str = "claim",
+    ) -> None:
+        self.name = file_name(path)
+        self.columns: dict[str, None] = {}
+        self._parse = parse
+        self._options = options
+        self._ids: set[str] = set()
+        self._count = 0
+        self._spool = tempfile.TemporaryFile("w+", encoding="ascii")  # noqa: SIM115 (lives with self)
+        key_column = options.claim_column if header == "claim" else header
+        for raw in read_rows(path, key_column, allow_plain_lines=header == "claim"):
+            try:
+                self._add(raw)
+            except RowError as error:
+                message = f"{self.name}, {raw.place}: {error}"
+                if not options.skip_invalid:
+                    raise FeverError(message) from error
+                _log.warning("Left out %s", message)
+        if not self._count:
+            raise FeverError(f"{self.name} has no usable rows. Check that it is the right file.")
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[tuple[Row, Parsed]]:
+        self._spool.seek(0)
+        spare_ids = (n for n in count(self._count + 1) if str(n) not in self._ids)
+        for position, line in enumerate(self._spool, 1):
+            row = json.loads(line)
+            if row["id"] is None:
+                row["id"] = next(spare_ids) if str(position) in self._ids else position
+            yield row, self._parse(row)
+
+    def __del__(self) -> None:
+        self._spool.close()
+
+    def _add(self, raw: RawRow) -> None:
+        if raw.problem:
+            raise RowError(raw.problem)
+        row = self._standard_names(raw.fields)
+        if self._options.id_column != "id" and "id" not in row:
+            raise RowError(f"there is no `{self._options.id_column}` field. Check --id-column.")
+        row["id"] = _parse_id(row.get("id"), raw.from_table)
+        if raw.from_table:
+            row |= {name: _parse_cell(row[name]) for name in STRUCTURED_FIELDS if name in row}
+        self._parse(row)
+        if row["id"] is not None:
+            if str(row["id"]) in self._ids:
+                raise RowError(
+                    f"the id {row['id']!r} is a duplicate. Give each row an id of its own."
+                )
+            self._ids.add(str(row["id"]))
+        self.columns |= dict.fromkeys(row)
+        self._spool.write(json.dumps(row) + "\n")
+        self._count += 1
+
+    def _standard_names(self, fields: Row) -> Row:
+        chosen = {
+            field_key(self._options.id_column): "id",
+            field_key(self._options.claim_column): "claim",
+        }
+        row: Row = {}
+        for typed, value in fields.items():
+            key = field_key(typed)
+            if key in chosen or key in _KNOWN_FIELDS:
+                name = chosen.get(key, key)
+            else:
+                name = f"input_{key}" if key in ("id", "claim") else typed
+            if name in row:
+                raise RowError(f"two fields are named `{typed.strip()}`. Rename one.")
+            row[name] = value
+        return row
+
+
+def _parse_id(value: Any, from_table: bool) -> int | str | None:
+    if value is None or value == "":
+        return None
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else str(value)
+    if isinstance(value, bool) or not isinstance(value, int | str):
+        raise RowError("the id is neither a number nor text. Make it one.")
+    return int(value) if from_table and _PLAIN_INTEGER.fullmatch(str(value)) else value
+
+
+def _parse_cell(cell: Any) -> Any:
+    """Lists and objects stand in a table as JSON. Any other cell stays the text that it is."""
+    try:
+        return json.loads(cell) if str(cell).startswith(("[", "{")) else cell
+    except (ValueError, RecursionError):
+        return cell

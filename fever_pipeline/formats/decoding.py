@@ -1,0 +1,80 @@
+"""From a file or standard input to bytes of a bounded size, and from bytes to text."""
+
+import gzip
+import sys
+import zipfile
+import zlib
+from contextlib import nullcontext
+from io import BytesIO
+from pathlib import Path
+from typing import IO
+
+from fever_pipeline.errors import FeverError
+
+STANDARD_STREAM = "-"
+MAX_FILE_BYTES = 512 << 20
+MAX_EXPANSION = 200
+_ALWAYS_ALLOWED_BYTES = 32 << 20
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+def file_name(path: Path) -> str:
+    return "standard input" if str(path) == STANDARD_STREAM else str(path)
+
+
+def read_bytes(path: Path) -> bytes:
+    """The whole content, gunzipped if need be."""
+    name = file_name(path)
+    too_large = f"{name} is over {MAX_FILE_BYTES >> 20} MB. Split it into smaller files."
+    if str(path) != STANDARD_STREAM and not path.exists():
+        raise FeverError(f"There is no file {path}. Check the path.")
+    if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
+        raise FeverError(too_large)
+    with (
+        nullcontext(sys.stdin.buffer) if str(path) == STANDARD_STREAM else path.open("rb") as stream
+    ):
+        data = _read_at_most(stream, MAX_FILE_BYTES, too_large)
+    if not data.startswith(_GZIP_MAGIC):
+        return data
+    try:
+        with gzip.open(BytesIO(data)) as unpacked:
+            return _read_at_most(unpacked, _expansion_limit(len(data)), _expands_too_far(name))
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise FeverError(f"{name} is a damaged gzip file ({error}). Copy it again.") from error
+
+
+def check_expansion(data: bytes, name: str) -> None:
+    """Refuse a zip-based file, such as xlsx or docx, that would unpack to far more than it is."""
+    with zipfile.ZipFile(BytesIO(data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > _expansion_limit(len(data)):
+            raise FeverError(_expands_too_far(name))
+
+
+def decode(data: bytes, name: str, *, is_html: bool = False) -> str:
+    """Text in the encoding of its byte-order mark, else UTF-8, else Windows-1252."""
+    from bs4 import UnicodeDammit
+
+    encodings = [] if is_html else ["utf-8", "windows-1252"]
+    text = UnicodeDammit(data, user_encodings=encodings, is_html=is_html).unicode_markup
+    if text is None or "\0" in text:
+        raise FeverError(f"{name} is not text in a known encoding. Save it as UTF-8.")
+    return text if data else ""
+
+
+def _read_at_most(stream: IO[bytes] | gzip.GzipFile, limit: int, refusal: str) -> bytes:
+    content = BytesIO()
+    while block := stream.read(1 << 20):
+        if content.write(block) and content.tell() > limit:
+            raise FeverError(refusal)
+    return content.getvalue()
+
+
+def _expansion_limit(packed_size: int) -> int:
+    return min(MAX_FILE_BYTES, max(_ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * packed_size))
+
+
+def _expands_too_far(name: str) -> str:
+    return (
+        f"{name} unpacks to over {MAX_EXPANSION} times its size or {MAX_FILE_BYTES >> 20} MB. "
+        "Unpack it yourself if you trust it, and split it."
+    )

@@ -1,0 +1,150 @@
+"""Writing rows as JSON Lines, a JSON array, CSV, TSV or xlsx, whole or not at all."""
+
+import csv
+import gzip
+import io
+import json
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+from fever_pipeline.errors import FeverError
+from fever_pipeline.formats.decoding import STANDARD_STREAM
+from fever_pipeline.formats.fields import FORMULA_STARTS
+from fever_pipeline.formats.parsers import sentences
+from fever_pipeline.serial import Row
+from fever_pipeline.storage import atomic_path
+
+# The official scorer would take these for gold.
+_GOLD_FIELDS = ("label", "evidence", "verifiable")
+_FOR_PEOPLE = ("predicted_label", "predicted_confidence", "needs_review", "predicted_evidence_text")
+_FOR_PROGRAMS = (
+    "predicted_pages",
+    "predicted_evidence",
+    "sentences",
+    "probabilities",
+    "explanation",
+)
+_SUBMISSION_FIELDS = ("id", "predicted_label", "predicted_evidence")
+
+
+def check_destination(out: Path, inputs: Iterable[Path | None]) -> None:
+    if str(out) == STANDARD_STREAM:
+        return
+    if out.is_dir():
+        raise FeverError(f"{out} is a folder. Give the name of a file to write.")
+    if out.exists() and any(path and path.exists() and out.samefile(path) for path in inputs):
+        raise FeverError(f"{out} is also an input, and would be overwritten. Choose another name.")
+
+
+def write_rows(out: Path, rows: Iterable[Row], input_columns: Sequence[str]) -> None:
+    if str(out) == STANDARD_STREAM:
+        _write_json_lines(sys.stdout, rows)
+        return
+    name = out.name.lower()
+    suffix = Path(name.removesuffix(".gz")).suffix
+    if out.exists() and not out.is_file():
+        # A pipe or a device must be written to, not replaced.
+        with out.open("w", encoding="utf-8") as stream:
+            _write_json_lines(stream, rows)
+        return
+    with atomic_path(out) as partial, partial.open("wb") as file:
+        if suffix == ".xlsx":
+            _write_workbook(file, _table(rows, input_columns))
+        elif suffix == ".zip":
+            _write_submission(file, rows)
+        else:
+            # Excel needs the byte-order mark to read UTF-8.
+            encoding = "utf-8-sig" if suffix in (".csv", ".tsv") else "utf-8"
+            binary: Any = (
+                gzip.GzipFile("", "wb", fileobj=file, mtime=0) if name.endswith(".gz") else file
+            )
+            with io.TextIOWrapper(binary, encoding, "backslashreplace", newline="") as text:
+                if suffix in (".csv", ".tsv"):
+                    writer = csv.writer(text, delimiter="," if suffix == ".csv" else "\t")
+                    writer.writerows(map(_inert, cells) for cells in _table(rows, input_columns))
+                elif suffix == ".json":
+                    _write_json_array(text, rows)
+                else:
+                    _write_json_lines(text, rows)
+
+
+def _json(row: Row) -> str:
+    return json.dumps({k: v for k, v in row.items() if k not in _GOLD_FIELDS}, ensure_ascii=False)
+
+
+def _write_json_lines(stream: IO[str], rows: Iterable[Row]) -> None:
+    for row in rows:
+        stream.write(_json(row) + "\n")
+
+
+def _write_json_array(stream: IO[str], rows: Iterable[Row]) -> None:
+    stream.write("[")
+    for position, row in enumerate(rows):
+        stream.write(("," if position else "") + "\n" + _json(row))
+    stream.write("\n]\n")
+
+
+def _write_submission(file: IO[bytes], rows: Iterable[Row]) -> None:
+    import zipfile
+
+    with (
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive,
+        archive.open("predictions.jsonl", "w") as member,
+    ):
+        for row in rows:
+            if not all(field in row for field in _SUBMISSION_FIELDS):
+                raise FeverError(
+                    "A .zip is a FEVER submission, and needs labels and evidence. Use `fever run`."
+                )
+            member.write(
+                json.dumps({field: row[field] for field in _SUBMISSION_FIELDS}).encode() + b"\n"
+            )
+
+
+def _table(rows: Iterable[Row], input_columns: Sequence[str]) -> Iterator[list[Any]]:
+    """A header, then cells: the user's columns, the verdict in words, and the rest as JSON."""
+    ours = ("id", "claim", *_FOR_PEOPLE, *_FOR_PROGRAMS)
+    columns: list[str] = []
+    for row in map(_with_summary, rows):
+        if not columns:
+            theirs = [name for name in input_columns if name not in ours]
+            columns = ["id", "claim", *theirs, *(name for name in ours[2:] if name in row)]
+            yield [f"input_{name}" if name in _GOLD_FIELDS else name for name in columns]
+        values = (row.get(name) for name in columns)
+        yield [
+            json.dumps(v, ensure_ascii=False) if isinstance(v, list | dict | tuple) else v
+            for v in values
+        ]
+
+
+def _with_summary(row: Row) -> Row:
+    summary: Row = {}
+    if "probabilities" in row:
+        summary["predicted_confidence"] = row["probabilities"][row["predicted_label"]]
+    if "sentences" in row and "predicted_evidence" in row:
+        summary["predicted_evidence_text"] = "\n".join(
+            each.titled_text for each in sentences(row["sentences"])
+        )
+    return row | summary
+
+
+def _inert(cell: Any) -> Any:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
+
+
+def _write_workbook(file: IO[bytes], table: Iterator[list[Any]]) -> None:
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
+        sheet = book.add_worksheet("verdicts")
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(1, 1, 60)
+        for number, cells in enumerate(table):
+            for column, cell in enumerate(cells):
+                write = sheet.write_string if isinstance(cell, str) else sheet.write
+                if write(number, column, cell) < 0:
+                    raise FeverError(
+                        f"Row {number + 1} is too large for Excel. Write .csv or .jsonl instead."
+                    )

@@ -1,0 +1,88 @@
+"""A trained stage on disk: `config.json` and `model.safetensors`.
+
+Tensors are named `head.*` (the layers above the encoder), `encoder.*` (encoder weights replaced
+by fine-tuning) and `adapter.<module>.up|down` (low-rank changes to the encoder's matrices).
+"""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from fever_pipeline.encoders.spec import EncoderSpec
+from fever_pipeline.errors import FeverError
+from fever_pipeline.hub import model_folder
+from fever_pipeline.stages import digest
+from fever_pipeline.storage import atomic_path, read_manifest, write_json
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+MODEL_FORMAT = 1
+CONFIG = "config.json"
+WEIGHTS = "model.safetensors"
+
+Tensors = Mapping[str, "NDArray[Any]"]
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    path: Path
+    config: Mapping[str, Any]
+    encoder: EncoderSpec
+
+    @classmethod
+    def open(cls, name: str | Path, kind: str) -> "ModelFolder":
+        """Open a folder, or a hub repository written `owner/name[@revision]`."""
+        repository, _, revision = (
+            (str(name), "", "") if Path(name).is_dir() else str(name).partition("@")
+        )
+        path = model_folder(repository, revision or None, [CONFIG, WEIGHTS], ["ranker/*"])
+        config = read_manifest(path / CONFIG, "model", MODEL_FORMAT)
+        if config.get("kind") != kind:
+            raise FeverError(f"{name} is a {config.get('kind')}, not a {kind}. Swap the flag.")
+        try:
+            return cls(path, config, EncoderSpec(**config["encoder"]))
+        except (KeyError, TypeError) as error:
+            raise FeverError(f"{path / CONFIG} is damaged ({error}). Restore it.") from error
+
+    @cached_property
+    def fingerprint(self) -> str:
+        with (self.path / WEIGHTS).open("rb") as weights:
+            weights_hash = hashlib.file_digest(weights, "sha256").hexdigest()
+        return digest(self.config, weights_hash, self.encoder.fingerprint)
+
+    def tensors(self, *prefixes: str) -> Tensors:
+        from safetensors import SafetensorError
+        from safetensors.numpy import load_file
+
+        try:
+            stored = load_file(self.path / WEIGHTS)
+        except SafetensorError as error:
+            raise FeverError(f"{self.path / WEIGHTS} is damaged ({error}). Restore it.") from error
+        return {k: v.astype("float32") for k, v in stored.items() if k.startswith(prefixes)}
+
+    def head(self) -> Tensors:
+        return {name.removeprefix("head."): value for name, value in self.tensors("head.").items()}
+
+    def encoder_changes(self) -> Tensors:
+        return self.tensors("encoder.", "adapter.")
+
+    def mismatch(self) -> FeverError:
+        return FeverError(
+            f"The head in {self.path} does not fit its encoder {self.encoder.name}. "
+            "Restore its config.json, or train a head for this encoder."
+        )
+
+
+def save_model(folder: Path, kind: str, config: Mapping[str, Any], tensors: Tensors) -> None:
+    from safetensors.numpy import save
+
+    # The config comes last: without it the folder is no model.
+    with atomic_path(folder / WEIGHTS) as partial:
+        partial.write_bytes(
+            save({name: value.astype("float16") for name, value in tensors.items()})
+        )
+    write_json(folder / CONFIG, {"format": MODEL_FORMAT, "kind": kind, **config})

@@ -1,0 +1,97 @@
+"""The immutable values that pass between stages."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+MAX_EVIDENCE = 5
+
+
+class Label(StrEnum):
+    SUPPORTS = "SUPPORTS"
+    REFUTES = "REFUTES"
+    NOT_ENOUGH_INFO = "NOT ENOUGH INFO"
+
+
+LABELS = tuple(Label)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A statement to check. It has no gold label or evidence, so no stage can see them."""
+
+    id: int | str
+    text: str
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A piece of evidence. `source` is its file or URL; `place` its page, heading or revision."""
+
+    page: str
+    line: int
+    text: str
+    score: float = 0.0
+    title: str = ""
+    source: str = ""
+    place: str = ""
+
+    @property
+    def titled_text(self) -> str:
+        """What models read: the title stands in for the sentence's pronouns."""
+        return f"{self.title}: {self.text}" if self.title else self.text
+
+
+@dataclass(frozen=True)
+class Stance:
+    """The part that one sentence played in a verdict.
+
+    `stance` is supports, refutes or neutral. A sentence that was not `read` was set aside as
+    off-topic. `weight` is its share of the `removal_effect`s: how far the probabilities move
+    when the verdict is made again without it. `routing_weight` is its share of the votes for the
+    winning capsule.
+    """
+
+    stance: str
+    weight: float
+    read: bool
+    removal_effect: float
+    routing_weight: float
+
+
+Matrix = tuple[tuple[float, ...], ...]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """What the model did, in the order of the evidence.
+
+    Attention matrices have the claim as node 0. `agreement` has a (sentence, label) matrix for
+    each routing round.
+    """
+
+    stances: tuple[Stance, ...]
+    claim_attention: Matrix
+    evidence_attention: Matrix
+    agreement: tuple[Matrix, ...]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    label: Label
+    probabilities: Mapping[Label, float]
+    explanation: Explanation | None = None
+
+    @property
+    def confidence(self) -> float:
+        return self.probabilities[self.label]
+
+
+@dataclass(frozen=True)
+class Result:
+    """Everything that the three stages found for one claim."""
+
+    claim: Claim
+    pages: tuple[str, ...]
+    evidence: tuple[Sentence, ...]
+    verdict: Verdict

@@ -1,0 +1,1 @@
+"""Verdicts and scores for people: in the terminal, and as self-contained pages."""

@@ -1,0 +1,109 @@
+"""Self-contained HTML pages. Everything that a user or a corpus wrote is escaped."""
+
+import hashlib
+from base64 import b64encode
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from fever_pipeline.corpus.pages import page_title
+from fever_pipeline.records import LABELS, Sentence
+from fever_pipeline.report.findings import MARKS, Findings, citation, percent
+from fever_pipeline.report.score_text import tables
+from fever_pipeline.scoring.figures import HEADLINE, Figures, evidence_obstacle
+from fever_pipeline.scoring.prediction import Outcome
+
+_TEMPLATES = Path(__file__).parent / "templates"
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= {"marks": MARKS, "labels": LABELS, "citation": citation, "link": _link}
+    environment.filters["percent"] = percent
+    return environment
+
+
+def _link(sentence: Sentence) -> str | None:
+    """A source's address, at the revision or page that was read. Only the web and files qualify."""
+    kind, _, number = sentence.place.partition(" ")
+    if sentence.source.startswith(("https://", "http://")):
+        separator = "&" if "?" in sentence.source else "?"
+        is_pinned = kind == "revision" and number.isdecimal()
+        return sentence.source + (f"{separator}oldid={number}" if is_pinned else "")
+    if Path(sentence.source).is_absolute():
+        return Path(sentence.source).as_uri() + (f"#page={quote(number)}" if kind == "page" else "")
+    return None
+
+
+def render(template: str, **values: Any) -> str:
+    page = _environment().get_template(template).render(**values)
+    return page.encode(errors="replace").decode()
+
+
+def check_page(findings: Findings) -> str:
+    return render("check.html", findings=findings)
+
+
+def score_page(
+    figures: Figures,
+    ours: Sequence[Outcome],
+    theirs: Sequence[Outcome] | None,
+    name: str,
+    other_name: str | None,
+) -> str:
+    with_evidence = evidence_obstacle(ours) is None
+    others: Sequence[Outcome | None] = theirs or [None] * len(ours)
+    cases = [
+        _case(outcome, other, with_evidence) for outcome, other in zip(ours, others, strict=True)
+    ]
+    script = (_TEMPLATES / "errors.js").read_text(encoding="utf-8")
+    return render(
+        "score.html",
+        name=name,
+        other_name=other_name,
+        figures=figures,
+        headline=[key for key in HEADLINE if figures[key] is not None],
+        tables=tables(figures),
+        cases=[case for case in cases if case["causes"]],
+        script=script,
+        script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _case(outcome: Outcome, other: Outcome | None, with_evidence: bool) -> dict[str, Any]:
+    gold, prediction = outcome.gold, outcome.prediction
+    causes = list(filter(None, [outcome.error_cause(with_evidence)]))
+    if other and other.has_right_label != outcome.has_right_label:
+        causes.append(
+            "only this run right" if outcome.has_right_label else "only the other run right"
+        )
+    texts = {(sentence.page, sentence.line): sentence.text for sentence in prediction.sentences}
+    return {
+        "id": str(gold.claim.id),
+        "claim": gold.claim.text or prediction.claim.text,
+        "causes": causes,
+        "gold": gold.label,
+        "groups": [
+            " + ".join(f"{page_title(p)}, line {n}" for p, n in sorted(group))
+            for group in gold.groups
+        ],
+        "predicted": prediction.label
+        + (f" ({percent(prediction.confidence)})" if prediction.confidence else ""),
+        "evidence": [
+            f"{'[gold] ' * ((page, line) in gold.pointers)}{page_title(page)}, line {line}"
+            + (f": {texts[page, line]}" if (page, line) in texts else "")
+            for page, line in outcome.counted_evidence
+        ],
+        "other": other.prediction.label if other else None,
+    }

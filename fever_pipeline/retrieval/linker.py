@@ -1,0 +1,99 @@
+"""The default retriever: entity linking against an index's titles, plus full-text search."""
+
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+
+from fever_pipeline.corpus.index import Index
+from fever_pipeline.corpus.pages import split_title
+from fever_pipeline.records import Claim
+from fever_pipeline.retrieval.mentions import Span, spans
+from fever_pipeline.stages import digest
+from fever_pipeline.text import terms
+
+PAGES_PER_CLAIM = 5
+_MENTIONS = 5
+_NAMESAKES = 3
+_SEARCH_TERMS = 8
+# Longer posting lists cost most of a query's time and say least about a page.
+_COMMON_TERM_PAGES = 100_000
+
+
+@dataclass(frozen=True)
+class Weights:
+    """What each sign that a page is meant adds to its score. Its BM25 match adds about 1."""
+
+    mention: float = 0.2
+    rarity: float = 1.0
+    proper: float = 0.6
+    subject: float = 0.3
+    nested: float = -0.5
+    qualifier: float = 0.3
+    plain_title: float = 0.25
+
+    def salience(self, span: Span, rarity: float, linked: Iterable[Span]) -> float:
+        """`rarity` is the span's share of the claim; `linked` are all the spans that are titles."""
+        is_nested = any(span.is_inside(other) and other.proper >= span.proper for other in linked)
+        return (
+            self.rarity * rarity
+            + self.proper * span.proper
+            + self.subject * (span.start == 0)
+            + self.nested * is_nested
+        )
+
+    def for_qualifier(self, title: str, claimed: Container[str]) -> float:
+        qualifier = terms(split_title(title)[1])
+        return self.qualifier * sum(term in claimed for term in qualifier) / max(len(qualifier), 1)
+
+
+class LinkingRetriever:
+    def __init__(self, index: Index, weights: Weights | None = None) -> None:
+        self._index = index
+        self._weights = weights or Weights()
+        self.fingerprint = digest("linker", 1, asdict(self._weights), index.fingerprint)
+
+    def retrieve(self, claims: Sequence[Claim]) -> list[list[str]]:
+        return [self._pages(claim.text) for claim in claims]
+
+    def _pages(self, claim: str) -> list[str]:
+        search, store, weights = self._index.search, self._index.store, self._weights
+        idf = {term: search.idf(term) for term in terms(claim)}
+        total_idf = sum(idf.values()) or 1.0
+        scores = {
+            store.id_and_title(number)[0]: bm25 / total_idf
+            for number, bm25 in search.matching(self._search_terms(idf), PAGES_PER_CLAIM)
+        }
+        for salience, name in self._mentions(claim, idf, total_idf):
+            plain = dict(search.titled(name, list(idf), _NAMESAKES))
+            for number, bm25 in (dict(search.named(name, list(idf), _NAMESAKES)) | plain).items():
+                identifier, title = store.id_and_title(number)
+                score = salience + bm25 / total_idf + weights.plain_title * (number in plain)
+                score += weights.for_qualifier(title, idf)
+                scores[identifier] = max(score, scores.get(identifier, score))
+        return sorted(scores, key=lambda page: (-round(scores[page], 5), page))[:PAGES_PER_CLAIM]
+
+    def _search_terms(self, idf: dict[str, float]) -> list[str]:
+        counts = {term: self._index.search.pages_with(term) for term in idf}
+        rarest = sorted((term for term in idf if counts[term]), key=counts.__getitem__)
+        telling = [term for term in rarest if counts[term] <= _COMMON_TERM_PAGES]
+        return telling[:_SEARCH_TERMS] if len(telling) >= 2 else rarest[:2]
+
+    def _mentions(
+        self, claim: str, idf: dict[str, float], total_idf: float
+    ) -> list[tuple[float, str]]:
+        """The names in the claim that some page has, with their salience, most salient first."""
+        weights = self._weights
+        linked = [(span, name) for span in spans(claim) for name in self._names(span)]
+        salience: dict[str, float] = {}
+        for span, name in linked:
+            rarity = sum(idf.get(term, 0.0) for term in dict.fromkeys(terms(span.text))) / total_idf
+            score = weights.salience(span, rarity, (other for other, _ in linked))
+            score += weights.mention * (name == span.key)
+            salience[name] = max(score, salience.get(name, score))
+        return sorted(((score, name) for name, score in salience.items()), reverse=True)[:_MENTIONS]
+
+    def _names(self, span: Span) -> Iterator[str]:
+        """Titles are singular, and claims often drop their article."""
+        variants = [span.key, span.key.removesuffix("s").strip()]
+        if span.proper:
+            variants.append(f"the {span.key}")
+        return filter(self._index.search.has_name, dict.fromkeys(variants))

@@ -1,0 +1,1 @@
+"""Predictions against gold labels: FEVER's official figures, and what lies behind them."""

@@ -1,0 +1,125 @@
+"""The official scorer's five figures, and the breakdowns. A figure that cannot be had is None."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from fever_pipeline.records import LABELS, Label
+from fever_pipeline.scoring.prediction import Outcome
+
+HEADLINE = ("fever_score", "label_accuracy", "evidence_precision", "evidence_recall", "evidence_f1")
+CALIBRATION_BINS = 10
+
+Figures = dict[str, Any]
+
+
+def figures(outcomes: Sequence[Outcome]) -> Figures:
+    obstacle = evidence_obstacle(outcomes)
+    with_evidence = obstacle is None
+    notes = [f"No evidence figures: {obstacle}"] if obstacle else []
+    if with_evidence and any(each.prediction.is_respelt for each in outcomes):
+        notes.append(
+            "Some predicted page ids are not Unicode NFD. They count here, but the official scorer "
+            "would miss them."
+        )
+    verifiable = [each for each in outcomes if each.gold.groups]
+    subsets = {
+        "single_sentence": [each for each in verifiable if not each.gold.needs_two_sentences],
+        "multi_sentence": [each for each in verifiable if each.gold.needs_two_sentences],
+        "two_pages": [each for each in verifiable if each.gold.needs_two_pages],
+    }
+    causes = Counter(each.error_cause(with_evidence) for each in outcomes)
+    return {
+        **headline(outcomes, with_evidence),
+        "per_label": {str(label): _label_figures(outcomes, label) for label in LABELS},
+        "confusion": _confusion(outcomes),
+        "by_evidence": {
+            name: headline(some, with_evidence) for name, some in subsets.items() if some
+        },
+        "errors": {cause: count for cause, count in sorted(causes.items(), key=str) if cause},
+        "calibration": calibration(outcomes),
+        "notes": notes,
+    }
+
+
+def evidence_obstacle(outcomes: Sequence[Outcome]) -> str | None:
+    if all(each.prediction.evidence is None for each in outcomes):
+        return "the predictions have labels only."
+    if any(
+        s.place.startswith("revision ") and "://" in s.source
+        for each in outcomes
+        for s in each.prediction.sentences
+    ):
+        return (
+            "the sentences were cut from a live wiki or a newer dump, and gold line numbers hold "
+            "only in FEVER's 2017 dump. Run with an --index of that dump."
+        )
+    if any(each.is_verifiable and not each.gold.groups for each in outcomes):
+        return "the gold file does not give FEVER evidence for every verifiable claim."
+    if any(each.prediction.sentences and not each.prediction.evidence for each in outcomes):
+        return "the sentences were supplied as text, and point to no page."
+    return None
+
+
+def headline(outcomes: Sequence[Outcome], with_evidence: bool) -> Figures:
+    result: Figures = dict.fromkeys(HEADLINE)
+    result["label_accuracy"] = _mean(each.has_right_label for each in outcomes)
+    if with_evidence:
+        verifiable = [each for each in outcomes if each.is_verifiable]
+        # With no verifiable claim, the official scorer says precision 1 and recall 0.
+        precision = _mean(each.precision for each in verifiable) if verifiable else 1.0
+        recall = _mean(each.has_whole_group for each in verifiable)
+        result["fever_score"] = _mean(each.is_strictly_right for each in outcomes)
+        result["evidence_precision"], result["evidence_recall"] = precision, recall
+        result["evidence_f1"] = _harmonic_mean(precision, recall)
+    return result | {"claims": len(outcomes)}
+
+
+def calibration(outcomes: Sequence[Outcome]) -> Figures | None:
+    """Expected calibration error of the verdict's probability, over bins of equal width."""
+    bins: dict[int, list[tuple[float, bool]]] = {}
+    for each in outcomes:
+        if (confidence := each.prediction.confidence) is None:
+            return None
+        position = min(int(confidence * CALIBRATION_BINS), CALIBRATION_BINS - 1)
+        bins.setdefault(position, []).append((confidence, each.has_right_label))
+    table = [
+        {
+            "from": position / CALIBRATION_BINS,
+            "claims": len(members),
+            "confidence": _mean(confidence for confidence, _ in members),
+            "accuracy": _mean(is_right for _, is_right in members),
+        }
+        for position, members in sorted(bins.items())
+    ]
+    error = sum(row["claims"] * abs(row["confidence"] - row["accuracy"]) for row in table)
+    return {"expected_error": error / len(outcomes), "bins": table}
+
+
+def _label_figures(outcomes: Sequence[Outcome], label: Label) -> Figures:
+    precision = _mean(each.has_right_label for each in outcomes if each.prediction.label is label)
+    gold = [each.has_right_label for each in outcomes if each.gold.label is label]
+    recall = _mean(gold)
+    return {
+        "precision": precision,
+        "recall": recall,
+        "f1": _harmonic_mean(precision, recall),
+        "claims": len(gold),
+    }
+
+
+def _confusion(outcomes: Sequence[Outcome]) -> Figures:
+    """Gold label, then predicted label."""
+    counts = Counter((each.gold.label, each.prediction.label) for each in outcomes)
+    return {str(gold): {str(said): counts[gold, said] for said in LABELS} for gold in LABELS}
+
+
+def _mean(values: Iterable[float]) -> float:
+    """Exactly rounded, so that the order of rows changes no digit."""
+    listed = list(values)
+    return math.fsum(listed) / len(listed) if listed else 0.0
+
+
+def _harmonic_mean(one: float, other: float) -> float:
+    return 2 * one * other / (one + other) if one + other else 0.0

@@ -1,0 +1,46 @@
+"""Pair a file of predictions with a gold file, by id."""
+
+import logging
+from pathlib import Path
+
+from fever_pipeline.errors import FeverError
+from fever_pipeline.formats import parsers
+from fever_pipeline.formats.claim_file import ClaimFile, ReadOptions
+from fever_pipeline.gold import Gold
+from fever_pipeline.scoring.prediction import Outcome
+from fever_pipeline.text import name_key, tidy
+
+_log = logging.getLogger(__name__)
+
+
+def read_gold(path: Path, options: ReadOptions) -> list[Gold]:
+    return [gold for _, gold in ClaimFile(path, parsers.gold, options, header="label")]
+
+
+def outcomes(path: Path, golds: list[Gold]) -> list[Outcome]:
+    """In the gold file's order. The ids 7 and "7" are the same; "007" is another."""
+    file = ClaimFile(path, parsers.prediction, ReadOptions(), header="predicted_label")
+    predictions = {str(prediction.claim.id): prediction for _, prediction in file}
+    if missing := [gold.claim.id for gold in golds if str(gold.claim.id) not in predictions]:
+        raise FeverError(
+            f"{file.name} is missing {len(missing)} of the {len(golds)} gold ids, such as "
+            f"{missing[0]!r}. Predict every gold claim, or cut the gold file to those you ran."
+        )
+    if extra := len(predictions) - len(golds):
+        _log.warning(
+            "%s has %d ids that the gold file lacks. They are not scored.", file.name, extra
+        )
+    matched = [Outcome(gold, predictions[str(gold.claim.id)]) for gold in golds]
+    for outcome in matched:
+        ours, theirs = outcome.prediction.claim, outcome.gold.claim
+        if (
+            ours.text
+            and theirs.text
+            and ours.text != theirs.text
+            and name_key(tidy(ours.text)) != name_key(tidy(theirs.text))
+        ):
+            raise FeverError(
+                f"The id {ours.id!r} is {ours.text[:50]!r} in {file.name} but {theirs.text[:50]!r} "
+                "in the gold file. Use the gold file of the claims that were run."
+            )
+    return matched

@@ -1,0 +1,1 @@
+"""Stage 2: from pages to the five sentences that bear most on a claim."""

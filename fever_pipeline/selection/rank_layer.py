@@ -1,0 +1,24 @@
+"""The layer that turns a pair's [CLS] into a score: tanh(dense), then one output."""
+
+from fever_pipeline.encoders.spec import EncoderSpec
+from fever_pipeline.model_folder import WEIGHTS, Tensors
+
+# MS MARCO scores span about 20; ours are measured in hinge margins of 1.
+PRETRAINED_SCORE_SCALE = 0.3
+_CHECKPOINT_NAMES = {
+    "dense.weight": "bert.pooler.dense.weight",
+    "dense.bias": "bert.pooler.dense.bias",
+    "output.weight": "classifier.weight",
+    "output.bias": "classifier.bias",
+}
+
+
+def pretrained_rank_layer(spec: EncoderSpec) -> Tensors:
+    """The layer that a BERT cross-encoder was published with; empty for other encoders."""
+    from safetensors import safe_open
+
+    with safe_open(spec.folder() / WEIGHTS, "np") as weights:
+        if not set(_CHECKPOINT_NAMES.values()) <= set(weights.keys()):
+            return {}
+        layer = {ours: weights.get_tensor(theirs) for ours, theirs in _CHECKPOINT_NAMES.items()}
+    return layer if len(layer["output.bias"]) == 1 else {}

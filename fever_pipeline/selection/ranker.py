@@ -1,0 +1,72 @@
+"""The BERT cross-encoder that scores a sentence against a claim."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+from weakref import WeakValueDictionary
+
+from fever_pipeline.encoders.runtime import Runtime
+from fever_pipeline.encoders.spec import MINILM, Encoder, EncoderSpec, Pair
+from fever_pipeline.model_folder import ModelFolder, Tensors
+from fever_pipeline.selection.rank_layer import PRETRAINED_SCORE_SCALE, pretrained_rank_layer
+from fever_pipeline.stages import digest
+
+_REMEMBERED_SCORES = 10_000
+_in_use: "WeakValueDictionary[str, Ranker]" = WeakValueDictionary()
+
+
+class Ranker:
+    """A trained selector's model, or without a folder MiniLM as it was published.
+
+    Recent scores are kept, because the verifier asks for those that the selector just had.
+    """
+
+    def __init__(self, model: ModelFolder | None, runtime: Runtime) -> None:
+        self.model = model
+        self._runtime = runtime
+        self._spec = model.encoder if model else EncoderSpec.pinned(MINILM, claim_first=True)
+        weights = model.fingerprint if model else self._spec.fingerprint
+        self.fingerprint = digest(weights, runtime.fingerprint)
+        self._scores: OrderedDict[Pair, float] = OrderedDict()
+        self._lock = threading.Lock()
+
+    @classmethod
+    def shared(cls, model: ModelFolder | None, runtime: Runtime) -> "Ranker":
+        """The ranker already in use with these weights, if there is one."""
+        ranker = cls(model, runtime)
+        return _in_use.setdefault(ranker.fingerprint, ranker)
+
+    def scores(self, groups: Sequence[Sequence[Pair]]) -> list[list[float]]:
+        """Score every claim's pairs in one go."""
+        pairs = dict.fromkeys(pair for group in groups for pair in group)
+        with self._lock:
+            if new := [pair for pair in pairs if pair not in self._scores]:
+                self._scores.update(zip(new, self._compute(new), strict=True))
+            scores = [[self._scores[pair] for pair in group] for group in groups]
+            while len(self._scores) > _REMEMBERED_SCORES:
+                self._scores.popitem(last=False)
+        return scores
+
+    def _compute(self, pairs: Sequence[Pair]) -> list[float]:
+        import numpy as np
+
+        encoder, layer = self._loaded
+        # Row by row, since a matrix product rounds differently at different batch sizes.
+        hidden = (
+            np.tanh(layer["dense.weight"] @ v + layer["dense.bias"]) for v in encoder.encode(pairs)
+        )
+        scores: Any = (layer["output.weight"][0] @ h + layer["output.bias"][0] for h in hidden)
+        scale = 1.0 if self.model else PRETRAINED_SCORE_SCALE
+        return [round(scale * float(score), 4) for score in scores]
+
+    @cached_property
+    def _loaded(self) -> tuple[Encoder, Tensors]:
+        if self.model is None:
+            return self._runtime.load(self._spec, {}), pretrained_rank_layer(self._spec)
+        encoder = self._runtime.load(self._spec, self.model.encoder_changes())
+        layer = self.model.head()
+        if "dense.weight" not in layer or layer["dense.weight"].shape[1] != encoder.width:
+            raise self.model.mismatch()
+        return encoder, layer

@@ -1,0 +1,96 @@
+"""The default selector: a BM25 shortlist, the BERT ranker, and a second hop."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+
+from fever_pipeline.corpus.pages import Corpus
+from fever_pipeline.records import MAX_EVIDENCE, Claim, Sentence
+from fever_pipeline.selection.ranker import Ranker
+from fever_pipeline.selection.second_hop import Hop, hop_query, hop_score, hops
+from fever_pipeline.selection.shortlist import shortlist
+from fever_pipeline.stages import digest
+from fever_pipeline.text import english
+
+_ANCHORS = 2
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How many sentences the ranker reads: from the retrieved pages, and one hop away."""
+
+    shortlist: int
+    hop_shortlist: int
+
+
+class RankingSelector:
+    def __init__(self, corpus: Corpus, ranker: Ranker, effort: Effort) -> None:
+        self._corpus = corpus
+        self._ranker = ranker
+        self._effort = effort
+
+    @property
+    def fingerprint(self) -> str:
+        parts = asdict(self._effort), self._ranker.fingerprint, self._corpus.fingerprint
+        return digest("selector", 1, *parts)
+
+    def load(self) -> None:
+        english()
+        self._ranker.scores([[("A claim.", "A sentence.")]])
+
+    def select(
+        self, claims: Sequence[Claim], pages: Sequence[Sequence[str]]
+    ) -> list[list[Sentence]]:
+        texts = [claim.text for claim in claims]
+        loaded = [self._corpus.pages(list(dict.fromkeys(ids))) for ids in pages]
+        shortlists = [
+            shortlist(text, its_pages, self._effort.shortlist)
+            for text, its_pages in zip(texts, loaded, strict=True)
+        ]
+        ranked = self._rank(texts, shortlists)
+        if self._effort.hop_shortlist:
+            reached = [
+                hops(text, best[:_ANCHORS], its_pages, self._corpus, self._effort.hop_shortlist)
+                for text, best, its_pages in zip(texts, ranked, loaded, strict=True)
+            ]
+            ranked = self._add_hops(texts, ranked, reached)
+        return [sentences[:MAX_EVIDENCE] for sentences in ranked]
+
+    def _rank(self, claims: list[str], shortlists: list[list[Sentence]]) -> list[list[Sentence]]:
+        scores = self._ranker.scores(
+            [
+                [(c, s.titled_text) for s in group]
+                for c, group in zip(claims, shortlists, strict=True)
+            ]
+        )
+        return [
+            _best_first(
+                [replace(s, score=score) for s, score in zip(group, its_scores, strict=True)]
+            )
+            for group, its_scores in zip(shortlists, scores, strict=True)
+        ]
+
+    def _add_hops(
+        self, claims: list[str], ranked: list[list[Sentence]], reached: list[list[Hop]]
+    ) -> list[list[Sentence]]:
+        scores = self._ranker.scores(
+            [
+                [(hop_query(claim, hop.anchor), hop.sentence.titled_text) for hop in its_hops]
+                for claim, its_hops in zip(claims, reached, strict=True)
+            ]
+        )
+        merged = []
+        for direct, its_hops, its_scores in zip(ranked, reached, scores, strict=True):
+            found = [
+                replace(hop.sentence, score=hop_score(score, hop.anchor.score))
+                for hop, score in zip(its_hops, its_scores, strict=True)
+            ]
+            merged.append(_best_first(direct + found))
+        return merged
+
+
+def _best_first(sentences: list[Sentence]) -> list[Sentence]:
+    """Each sentence once, at its best score."""
+    best: dict[tuple[str, int], Sentence] = {}
+    for sentence in sorted(sentences, key=lambda sentence: -sentence.score):
+        best.setdefault((sentence.page, sentence.line), sentence)
+    return list(best.values())

@@ -1,0 +1,69 @@
+"""Records as JSON values, the same in the cache, in stage files and in the API."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from fever_pipeline.records import (
+    LABELS,
+    Explanation,
+    Label,
+    Matrix,
+    Result,
+    Sentence,
+    Stance,
+    Verdict,
+)
+
+Row = dict[str, Any]
+
+
+def sentence_json(sentence: Sentence) -> Row:
+    optional = ("title", "source", "place")
+    return {key: value for key, value in vars(sentence).items() if value or key not in optional}
+
+
+def evidence_json(evidence: tuple[Sentence, ...]) -> Row:
+    return {
+        "predicted_evidence": [[each.page, each.line] for each in evidence if each.page],
+        "sentences": [sentence_json(each) for each in evidence],
+    }
+
+
+def verdict_json(verdict: Verdict, min_confidence: float | None = None) -> Row:
+    row: Row = {
+        "predicted_label": str(verdict.label),
+        "probabilities": {str(label): float(verdict.probabilities[label]) for label in LABELS},
+    }
+    if min_confidence is not None:
+        row["needs_review"] = verdict.confidence < min_confidence
+    if verdict.explanation:
+        row["explanation"] = asdict(verdict.explanation)
+    return row
+
+
+def result_json(result: Result, min_confidence: float | None = None) -> Row:
+    return {
+        "id": result.claim.id,
+        "claim": result.claim.text,
+        "predicted_pages": list(result.pages),
+        **evidence_json(result.evidence),
+        **verdict_json(result.verdict, min_confidence),
+    }
+
+
+def parse_verdict(row: Mapping[str, Any]) -> Verdict:
+    explanation = None
+    if why := row.get("explanation"):
+        explanation = Explanation(
+            tuple(Stance(**stance) for stance in why["stances"]),
+            as_matrix(why["claim_attention"]),
+            as_matrix(why["evidence_attention"]),
+            tuple(map(as_matrix, why["agreement"])),
+        )
+    probabilities = {label: row["probabilities"][label] for label in LABELS}
+    return Verdict(Label(row["predicted_label"]), probabilities, explanation)
+
+
+def as_matrix(rows: Any) -> Matrix:
+    return tuple(tuple(round(value, 4) for value in row) for row in rows)

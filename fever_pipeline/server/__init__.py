@@ -1,0 +1,1 @@
+"""`fever serve`: a JSON API and one page over a single pipeline."""

@@ -1,0 +1,68 @@
+"""The API's bodies. A request holds text and options alone: never a path, a URL or a stage."""
+
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+from fever_pipeline.cached_stages import claim_problem
+from fever_pipeline.records import Explanation, Label, Sentence
+
+MAX_CLAIMS = 100
+
+
+def _checkable(claim: str) -> str:
+    if problem := claim_problem(claim):
+        raise ValueError(problem)
+    return claim
+
+
+ClaimText = Annotated[str, AfterValidator(_checkable)]
+
+
+class CheckRequest(BaseModel):
+    """Give exactly one of `claim`, `claims` and `text`."""
+
+    model_config = ConfigDict(
+        extra="forbid", json_schema_extra={"examples": [{"claim": "Paris is in Spain."}]}
+    )
+
+    claim: ClaimText | None = None
+    claims: Annotated[list[ClaimText], Field(min_length=1, max_length=MAX_CLAIMS)] | None = None
+    text: str | None = Field(None, description="An article, to check sentence by sentence.")
+    explain: bool = False
+    min_confidence: float | None = Field(None, ge=0, le=1)
+
+    @model_validator(mode="after")
+    def _has_one_input(self) -> Self:
+        if sum(given is not None for given in (self.claim, self.claims, self.text)) != 1:
+            raise ValueError("give exactly one of `claim`, `claims` and `text`.")
+        return self
+
+
+class CheckedClaim(BaseModel):
+    id: int
+    claim: str
+    text: str | None = Field(None, description="For a text: the sentence as it was written.")
+    corpus: str = Field(description="What the verdict is according to.")
+    predicted_label: Label
+    probabilities: dict[Label, float]
+    needs_review: bool | None = None
+    predicted_pages: list[str]
+    predicted_evidence: list[tuple[str, int]]
+    sentences: list[Sentence]
+    explanation: Explanation | None = None
+
+
+class CheckResponse(BaseModel):
+    results: list[CheckedClaim]
+
+
+class Health(BaseModel):
+    status: str
+    corpus: str
+    waiting: int = Field(description="Claims in the queue.")
+    batches: int = Field(description="Batches run so far.")
+
+
+class Refusal(BaseModel):
+    detail: str

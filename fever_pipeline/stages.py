@@ -1,0 +1,59 @@
+"""What a stage must do: take a batch, and return one result per claim, in order.
+
+A claim's result must not depend on its id or on the rest of the batch. `fingerprint` must change
+whenever anything else that decides the result does (code, settings, weights, corpus), because the
+cache is keyed on it. A stage that cannot do its work raises; it never returns an empty result.
+"""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from typing import Protocol, runtime_checkable
+
+from fever_pipeline.records import Claim, Sentence, Verdict
+
+
+@runtime_checkable
+class Retriever(Protocol):
+    @property
+    def fingerprint(self) -> str: ...
+
+    def retrieve(self, claims: Sequence[Claim]) -> Sequence[Sequence[str]]:
+        """Page ids for each claim, best first."""
+
+
+@runtime_checkable
+class Selector(Protocol):
+    @property
+    def fingerprint(self) -> str: ...
+
+    def select(
+        self, claims: Sequence[Claim], pages: Sequence[Sequence[str]]
+    ) -> Sequence[Sequence[Sentence]]:
+        """At most five sentences for each claim, best first."""
+
+
+@runtime_checkable
+class Verifier(Protocol):
+    @property
+    def fingerprint(self) -> str: ...
+
+    def verify(
+        self, claims: Sequence[Claim], evidence: Sequence[Sequence[Sentence]]
+    ) -> Sequence[Verdict]:
+        """A verdict for each claim. With no evidence it is NOT ENOUGH INFO."""
+
+
+@runtime_checkable
+class Explainer(Protocol):
+    """A verifier that can also say why."""
+
+    def explain(
+        self, claims: Sequence[Claim], evidence: Sequence[Sequence[Sentence]]
+    ) -> Sequence[Verdict]:
+        """The verdicts of `verify`, each with its explanation."""
+
+
+def digest(*parts: object) -> str:
+    """A stable hash of JSON values, for fingerprints and cache keys."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]

@@ -1,0 +1,74 @@
+"""Where state lives, and how files are written so that a kill leaves none half done."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from platformdirs import user_cache_path
+
+from fever_pipeline.errors import FeverError
+
+RESOURCES = Path(__file__).parent / "resources"
+
+
+def fever_home() -> Path:
+    return Path(os.environ.get("FEVER_HOME") or user_cache_path("fever-pipeline")).expanduser()
+
+
+@contextmanager
+def atomic_path(final: Path) -> Iterator[Path]:
+    """Yield a path to write, which takes the final name only if the block ends well."""
+    final = final.resolve()
+    final.parent.mkdir(parents=True, exist_ok=True)
+    partial = final.with_name(f".{final.name}.{os.getpid()}.partial")
+    try:
+        yield partial
+        with partial.open("rb+") as written:
+            os.fsync(written.fileno())
+        partial.replace(final)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic_path(path) as partial:
+        partial.write_text(text, encoding="utf-8")
+
+
+def write_json(path: Path, value: object) -> None:
+    write_text(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
+
+
+def read_manifest(path: Path, kind: str, newest_format: int) -> dict[str, Any]:
+    """Read the JSON file that describes an index or a model, refusing formats yet to come."""
+    try:
+        manifest: dict[str, Any] = json.loads(path.read_bytes())
+        is_newer = manifest["format"] > newest_format
+    except (ValueError, KeyError, TypeError) as error:
+        raise FeverError(f"{path} does not describe a fever {kind}. Make it again.") from error
+    if is_newer:
+        raise FeverError(
+            f"The {kind} {path.parent} has format {manifest['format']}, and this version reads up "
+            f"to format {newest_format}. Upgrade fever-pipeline."
+        )
+    return manifest
+
+
+@contextmanager
+def sole_writer(lock_file: Path) -> Iterator[None]:
+    """Refuse to start while another process holds the lock. A killed holder frees it."""
+    lock = FileLock(lock_file, timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise FeverError(
+            f"Another process is writing to {lock_file.parent}. Wait for it to end."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,75 @@
+"""Normal forms of text: for claims, for search terms, and for names."""
+
+import unicodedata
+from functools import cache
+from typing import TYPE_CHECKING
+
+from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+# Index format 1 holds the output of these analysers: a change to them needs a new format.
+_STOP_WORDS = (
+    "a an and are as at be been but by did do does for from had has have he her his in into is it "
+    "its no not of on or s she that the their there they this to was were which who with "
+    "lrb rrb lsb rsb lcb rcb"
+)
+_PLAIN_CHARACTERS = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"", "\u200b\ufeff\u00ad")
+
+
+def _words() -> TextAnalyzerBuilder:
+    folded = TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.ascii_fold())
+    return folded.filter(Filter.lowercase()).filter(Filter.remove_long(60))
+
+
+TERM_ANALYZER = (
+    _words()
+    .filter(Filter.custom_stopword(_STOP_WORDS.split()))
+    .filter(Filter.stemmer("english"))
+    .build()
+)
+_NAME_ANALYZER = _words().build()
+_STEM_ANALYZER = _words().filter(Filter.stemmer("english")).build()
+
+
+def nfc(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def tidy(text: str) -> str:
+    """One spelling for text that word processors and keyboards write in several ways."""
+    return " ".join(nfc(text).translate(_PLAIN_CHARACTERS).split())
+
+
+def terms(text: str) -> list[str]:
+    """Stems of the content words."""
+    return TERM_ANALYZER.analyze(text)
+
+
+def stems(text: str) -> list[str]:
+    """Stems of every word."""
+    return _STEM_ANALYZER.analyze(text)
+
+
+def name_key(name: str) -> str:
+    """A name without its case, accents or punctuation."""
+    return " ".join(_NAME_ANALYZER.analyze(name))
+
+
+@cache
+def english() -> "Language":
+    """spaCy's rule-based tokenizer and sentence splitter, which need no downloaded model."""
+    import spacy
+
+    language = spacy.blank("en")
+    language.add_pipe("sentencizer")
+    # spaCy's default limit guards the memory of a parser, and there is none here.
+    language.max_length = 1 << 30
+    return language
+
+
+def split_sentences(text: str) -> list[str]:
+    """Split one paragraph."""
+    paragraph = tidy(text)
+    return [span.text for span in english()(paragraph).sents] if paragraph else []

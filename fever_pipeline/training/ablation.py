@@ -1,0 +1,134 @@
+"""The paper's ablation: every variant trained on the same evidence, with several seeds."""
+
+import statistics
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from fever_pipeline.gold import Gold
+from fever_pipeline.progress import progress
+from fever_pipeline.records import LABELS, Label
+from fever_pipeline.scoring.comparison import bootstrap_interval
+from fever_pipeline.scoring.prediction import Outcome, Prediction
+from fever_pipeline.training.job import Job
+from fever_pipeline.training.recipes import VerifierRecipe
+from fever_pipeline.training.verifier import TrainableVerifier, node_source
+from fever_pipeline.training.verifier_examples import Case, Example
+
+
+class Variant(NamedTuple):
+    """`paper` is its label accuracy and FEVER score on the whole dev set, in percent."""
+
+    name: str
+    changes: dict[str, Any]
+    paper: tuple[float, float] | None = None
+    encoder: str | None = None
+
+
+VARIANTS = [
+    Variant("HGRGA", {}, (80.67, 77.54)),
+    Variant("without H_ce", {"graphs": "evidence-evidence"}, (75.64, 70.32)),
+    Variant("without H_ee", {"graphs": "claim-evidence"}, (77.68, 73.52)),
+    Variant("homogeneous graph", {"graphs": "homogeneous"}, (78.89, 75.93)),
+    Variant("max aggregator", {"aggregator": "max"}, (77.33, 75.23)),
+    Variant("mean aggregator", {"aggregator": "mean"}, (77.54, 74.97)),
+    Variant("attention aggregator", {"aggregator": "attention"}, (77.92, 75.10)),
+    Variant("L = 1", {"layers": 1}),
+    Variant("L = 3", {"layers": 3}),
+    Variant("M = 1", {"heads": 1}),
+    Variant("M = 8", {"heads": 8}),
+    Variant("plain classifier, no graph", {"graphs": "none", "aggregator": "mean"}),
+]
+
+
+def run(
+    job: Job,
+    reported: Sequence[Gold],
+    recipe: VerifierRecipe,
+    selector: str,
+    seeds: int,
+    encoders: Sequence[str],
+) -> list[dict[str, Any]]:
+    train, dev = job.training_examples(recipe, selector)
+    cases = job.cases(reported, recipe, selector)
+    held_out = job.examples(cases, recipe, selector)
+    variants = [*VARIANTS, *(Variant(f"encoder {name}", {}, encoder=name) for name in encoders)]
+    runs: dict[str, list[list[Outcome]]] = {variant.name: [] for variant in variants}
+    source, source_encoder = None, None
+    with progress("ablation", "run", len(variants) * seeds, job.is_main) as bar:
+        for variant in variants:
+            for seed in range(seeds):
+                varied = replace(
+                    recipe,
+                    encoder=variant.encoder or recipe.encoder,
+                    architecture=replace(recipe.architecture, **variant.changes),
+                    schedule=replace(recipe.schedule, seed=recipe.schedule.seed + seed),
+                )
+                if source is None or varied.fine_tune or varied.encoder != source_encoder:
+                    source = node_source(
+                        [*train, *dev, *held_out], varied, job.runtime, job.accelerator
+                    )
+                    source_encoder = varied.encoder
+                model = TrainableVerifier(varied, source)
+                model.learn(train, dev, job.accelerator)
+                runs[variant.name].append(_outcomes(model, held_out, cases))
+                job.accelerator.free_memory()
+                bar.update()
+    return [_row(variant, runs[variant.name], runs[VARIANTS[0].name]) for variant in variants]
+
+
+def table(rows: Sequence[dict[str, Any]]) -> str:
+    lines = [
+        "| variant | label accuracy | sd over seeds | against HGRGA | FEVER score | paper's accuracy, score |",
+        "|---|---|---|---|---|---|",
+    ]
+    for row in rows:
+        cells = [
+            row["variant"],
+            "{:.1f} ({:.1f} to {:.1f})".format(*row["label_accuracy"]),
+            f"{row['seed_deviation']:.1f}",
+            "{:+.1f} ({:+.1f} to {:+.1f})".format(*row["against_hgrga"])
+            if row is not rows[0]
+            else "",
+            f"{row['fever_score'][0]:.1f}",
+            "{:.2f}, {:.2f}".format(*row["paper"]) if row["paper"] else "",
+        ]
+        lines.append(f"| {' | '.join(cells)} |")
+    return "\n".join(lines)
+
+
+def _outcomes(
+    model: TrainableVerifier, examples: Sequence[Example], cases: Sequence[Case]
+) -> list[Outcome]:
+    said = iter(model.head.probabilities(model.scores(examples)).argmax(-1).tolist())
+    outcomes = []
+    for gold, evidence in cases:
+        label = LABELS[next(said)] if evidence else Label.NOT_ENOUGH_INFO
+        pointers = tuple((sentence.page, sentence.line) for sentence in evidence)
+        outcomes.append(Outcome(gold, Prediction(gold.claim, label, pointers)))
+    return outcomes
+
+
+def _row(variant: Variant, runs: list[list[Outcome]], full: list[list[Outcome]]) -> dict[str, Any]:
+    """Each figure is [mean over seeds, low, high] in percent; the 95% interval is over claims."""
+
+    def by_claim(outcomes: list[list[Outcome]], test: str) -> list[float]:
+        return [
+            100 * statistics.fmean(getattr(o, test) for o in claim)
+            for claim in zip(*outcomes, strict=True)
+        ]
+
+    def with_interval(values: list[float]) -> list[float]:
+        return [statistics.fmean(values), *bootstrap_interval(values)]
+
+    accuracy = by_claim(runs, "has_right_label")
+    gains = [a - b for a, b in zip(accuracy, by_claim(full, "has_right_label"), strict=True)]
+    by_seed = [100 * statistics.fmean(each.has_right_label for each in run) for run in runs]
+    return {
+        "variant": variant.name,
+        "label_accuracy": with_interval(accuracy),
+        "seed_deviation": statistics.stdev(by_seed),
+        "against_hgrga": with_interval(gains),
+        "fever_score": with_interval(by_claim(runs, "is_strictly_right")),
+        "paper": variant.paper,
+    }

@@ -1,0 +1,110 @@
+"""`fever train selector`: the pairwise hinge loss over a BERT cross-encoder."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import torch
+from accelerate import Accelerator
+from torch import Tensor, nn
+
+from fever_pipeline.corpus.index import Index
+from fever_pipeline.encoders.spec import EncoderSpec
+from fever_pipeline.encoders.torch_encoder import TorchEncoder
+from fever_pipeline.errors import FeverError
+from fever_pipeline.gold import Gold
+from fever_pipeline.model_folder import save_model
+from fever_pipeline.selection.rank_layer import PRETRAINED_SCORE_SCALE, pretrained_rank_layer
+from fever_pipeline.stages import digest
+from fever_pipeline.training.loop import CHECKPOINT, fit
+from fever_pipeline.training.ranking_examples import Ranking, rankings
+from fever_pipeline.training.recipes import SelectorRecipe
+from fever_pipeline.training.tuning import encoder_changes, make_trainable
+
+_EVIDENCE_TOKENS = 96
+_DEV_NEGATIVES = 4
+
+
+def hinge(gold: Tensor, other: Tensor) -> Tensor:
+    return torch.relu(1 - (gold - other))
+
+
+class PairwiseRanker(nn.Module):
+    def __init__(self, spec: EncoderSpec, recipe: SelectorRecipe) -> None:
+        super().__init__()
+        self.encoder = TorchEncoder(spec, {})
+        make_trainable(self.encoder, recipe.adapter_rank, top_layers=None)
+        width = self.encoder.width
+        self.head = nn.Sequential(
+            OrderedDict(dense=nn.Linear(width, width), tanh=nn.Tanh(), output=nn.Linear(width, 1))
+        )
+        if layer := pretrained_rank_layer(spec):
+            scale = {"dense": 1.0, "output": PRETRAINED_SCORE_SCALE}
+            self.head.load_state_dict(
+                {name: torch.from_numpy(v) * scale[name.split(".")[0]] for name, v in layer.items()}
+            )
+            self.head.get_submodule("dense").requires_grad_(not recipe.adapter_rank)
+        self._across_claims = recipe.across_claims
+
+    def scores(self, batch: Sequence[Ranking]) -> tuple[Tensor, Tensor]:
+        """Every (gold, other) pair's hinge loss, and whether the two share a query."""
+        golds = [(i, each.query, each.gold) for i, each in enumerate(batch) if each.gold]
+        others = [(i, each.query, text) for i, each in enumerate(batch) for text in each.others]
+        scores = self.head(self.encoder([(q, text) for _, q, text in golds + others]))[:, 0].float()
+        owners = torch.tensor([i for i, _, _ in golds + others], device=scores.device)
+        count = len(golds)
+        losses = hinge(scores[:count, None], scores[None, count:])
+        return losses, owners[:count, None] == owners[None, count:]
+
+    def forward(self, batch: Sequence[Ranking]) -> Tensor:
+        losses, same_query = self.scores(batch)
+        within = losses[same_query].sum() / same_query.sum().clamp(min=1)
+        return within + self._across_claims * losses.sum() / max(losses.numel(), 1)
+
+    def accuracy(self, dev: Sequence[Ranking]) -> float:
+        """The share of rankings that put the gold sentence first."""
+        right = 0
+        for start in range(0, len(dev), 64):
+            losses, same_query = self.scores(dev[start : start + 64])
+            right += int(((losses * same_query).amax(dim=1) < 1).sum())
+        return right / len(dev)
+
+
+def train_selector(
+    train: Sequence[Gold],
+    dev: Sequence[Gold],
+    index: Index,
+    recipe: SelectorRecipe,
+    accelerator: Accelerator,
+    out: Path,
+) -> float:
+    """Train, write the model folder, and return the best dev accuracy."""
+    seed = recipe.schedule.seed
+    examples = list(rankings(train, index, recipe.negatives, seed))
+    dev_examples = [each for each in rankings(dev, index, _DEV_NEGATIVES, 0) if each.gold]
+    if not dev_examples or not any(each.gold for each in examples):
+        raise FeverError(
+            f"No gold sentence of the training or the dev claims is in {index.folder}. "
+            "Pass claims with `evidence`, and the index of the pages that it cites."
+        )
+    spec = EncoderSpec.pinned(recipe.encoder, claim_first=True, evidence_tokens=_EVIDENCE_TOKENS)
+    torch.manual_seed(seed)
+    model = PairwiseRanker(spec, recipe)
+    run_id = digest(asdict(recipe), examples, dev_examples)
+    history = fit(
+        model,
+        examples,
+        lambda: model.accuracy(dev_examples),
+        recipe.schedule,
+        accelerator,
+        out,
+        run_id,
+    )
+    if accelerator.is_main_process:
+        head = {f"head.{name}": v.cpu().numpy() for name, v in model.head.state_dict().items()}
+        training = {**asdict(recipe), "claims": len(train), "dev_accuracy": history.best_accuracy}
+        config = {"encoder": asdict(spec), "training": training}
+        save_model(out, "selector", config, {**head, **encoder_changes(model.encoder)})
+        (out / CHECKPOINT).unlink()
+    return history.best_accuracy

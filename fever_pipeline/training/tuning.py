@@ -1,0 +1,47 @@
+"""Which of an encoder's weights train, and how their changes go into a model folder."""
+
+import re
+
+from fever_pipeline.encoders.torch_encoder import TorchEncoder
+from fever_pipeline.errors import FeverError
+from fever_pipeline.model_folder import Tensors
+
+_LAYER_NUMBER = re.compile(r"\.layers?\.(\d+)\.")
+
+
+def make_trainable(encoder: TorchEncoder, adapter_rank: int, top_layers: int | None) -> None:
+    """Train low-rank adapters, or at rank 0 the weights themselves, in the top layers or all."""
+    from peft import LoraConfig, inject_adapter_in_model
+    from torch import nn
+
+    model = encoder.transformer
+    first_layer = model.config.num_hidden_layers - (top_layers or model.config.num_hidden_layers)
+
+    def is_chosen(name: str) -> bool:
+        layer = _LAYER_NUMBER.search(f".{name}")
+        return int(layer[1]) >= first_layer if layer else top_layers is None and not adapter_rank
+
+    for name, weight in model.named_parameters():
+        weight.requires_grad = not adapter_rank and is_chosen(name)
+    if adapter_rank:
+        targets = [n for n, m in model.named_modules() if isinstance(m, nn.Linear) and is_chosen(n)]
+        if not targets:
+            raise FeverError("This encoder has no layers that take adapters. Use --adapter-rank 0.")
+        # alpha = rank: the change is exactly up @ down.
+        config = LoraConfig(r=adapter_rank, lora_alpha=adapter_rank, target_modules=targets)
+        inject_adapter_in_model(config, model)
+        # The low rank is restraint enough, and dropout is slow on a CPU.
+        for module in model.modules():
+            if isinstance(module, nn.Dropout):
+                module.p = 0.0
+
+
+def encoder_changes(encoder: TorchEncoder) -> Tensors:
+    changes = {}
+    for name, weight in encoder.transformer.named_parameters():
+        if weight.requires_grad:
+            module, is_adapter, factor = name.partition(".lora_")
+            side = "down" if factor.startswith("A") else "up"
+            key = f"adapter.{module}.{side}" if is_adapter else f"encoder.{name}"
+            changes[key] = weight.detach().cpu().numpy()
+    return changes

@@ -1,0 +1,122 @@
+"""From a claim and its evidence to the graph's nodes: what is read, and in what order."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from fever_pipeline.corpus.pages import split_title
+from fever_pipeline.encoders.spec import Pair
+from fever_pipeline.records import Sentence
+from fever_pipeline.selection.ranker import Ranker
+from fever_pipeline.selection.second_hop import hop_query, hop_score
+from fever_pipeline.text import name_key, terms
+from fever_pipeline.verification.settings import Reading
+
+SIGNALS = 6
+
+
+@dataclass(frozen=True)
+class Graph:
+    """A claim's distinct sentences, most relevant first, and their `positions` in the evidence."""
+
+    claim: str
+    sentences: tuple[Sentence, ...]
+    positions: tuple[int, ...]
+
+    def only(self, kept: Sequence[int]) -> "Graph":
+        sentences = tuple(self.sentences[i] for i in kept)
+        return Graph(self.claim, sentences, tuple(self.positions[i] for i in kept))
+
+    def as_read(self, reading: Reading) -> "Graph":
+        scores = [sentence.score for sentence in self.sentences[: reading.sentences]]
+        margin = math.inf if reading.margin is None else reading.margin
+        return self.only([i for i, score in enumerate(scores) if score >= scores[0] - margin])
+
+    def pairs(self, reading: Reading) -> list[Pair]:
+        """The encoder's input for each node."""
+        texts = [sentence.titled_text for sentence in self.sentences]
+        if not reading.pairs:
+            return [(self.claim, ""), *(("", text) for text in texts)]
+        return [(self.claim, text) for text in (self._joined(), *texts)]
+
+    def signals(self, reading: Reading) -> list[list[float]]:
+        """For each node: whether it is the claim, its relevance and its gap to the best, and how
+        much of the claim's wording, and of what it says of its subject, the node covers."""
+        if not reading.pairs:
+            return [[] for _ in range(len(self.sentences) + 1)]
+        best = self.sentences[0]
+        claimed = set(terms(self.claim))
+        predicate = claimed - set(terms(best.title)) or claimed
+
+        def row(is_claim: bool, relevance: float, text: str) -> list[float]:
+            said = set(terms(text))
+            shares = [len(part & said) / max(len(part), 1) for part in (claimed, predicate)]
+            unmet = min(len(claimed - said), 4) / 2
+            return [
+                float(is_claim),
+                relevance,
+                best.score - relevance,
+                2 * shares[0],
+                2 * shares[1],
+                unmet,
+            ]
+
+        rows = [row(False, sentence.score, sentence.titled_text) for sentence in self.sentences]
+        return [row(True, best.score, self._joined()), *rows]
+
+    def _joined(self) -> str:
+        """A run of sentences from one page needs its title once."""
+        titles = ["", *(sentence.title for sentence in self.sentences)]
+        return " ".join(
+            sentence.text if sentence.title == previous else sentence.titled_text
+            for sentence, previous in zip(self.sentences, titles, strict=False)
+        )
+
+
+def graphs(
+    claims: Sequence[str],
+    evidence: Sequence[Sequence[Sentence]],
+    ranker: Ranker | None,
+) -> list[Graph]:
+    """Relevance is the verifier's own ranker's, so the order and scores given do not matter."""
+    cases = list(zip(claims, evidence, strict=True))
+    relevance = _relevance(cases, ranker) if ranker else [[0.0] * len(e) for e in evidence]
+    result = []
+    for (claim, sentences), scores in zip(cases, relevance, strict=True):
+        first_of_text: dict[str, int] = {}
+        for i in _order(sentences, scores) if ranker else range(len(sentences)):
+            first_of_text.setdefault(sentences[i].titled_text, i)
+        kept = list(first_of_text.values())
+        scored = tuple(replace(sentences[i], score=scores[i]) for i in kept)
+        result.append(Graph(claim, scored, tuple(kept)))
+    return result
+
+
+def _order(sentences: Sequence[Sentence], scores: Sequence[float]) -> list[int]:
+    return sorted(range(len(sentences)), key=lambda i: (-scores[i], sentences[i].titled_text))
+
+
+def _relevance(cases: list[tuple[str, Sequence[Sentence]]], ranker: Ranker) -> list[list[float]]:
+    """A sentence on a page that the best sentence mentions is also judged in its light."""
+    relevance = ranker.scores([[(claim, s.titled_text) for s in given] for claim, given in cases])
+    bridges: list[dict[int, Pair]] = []
+    for (claim, given), scores in zip(cases, relevance, strict=True):
+        bridges.append({})
+        if given:
+            anchor = given[_order(given, scores)[0]]
+            for i, sentence in enumerate(given):
+                if _mentions(anchor, sentence):
+                    bridges[-1][i] = (hop_query(claim, anchor), sentence.titled_text)
+    bridged = ranker.scores([list(pairs.values()) for pairs in bridges])
+    for scores, pairs, hop_scores in zip(relevance, bridges, bridged, strict=True):
+        best = max(scores, default=0.0)
+        for i, score in zip(pairs, hop_scores, strict=True):
+            scores[i] = max(scores[i], hop_score(score, best))
+    return relevance
+
+
+def _mentions(anchor: Sentence, other: Sentence) -> bool:
+    name = name_key(split_title(other.title)[0])
+    return (
+        bool(name) and other.title != anchor.title and f" {name} " in f" {name_key(anchor.text)} "
+    )

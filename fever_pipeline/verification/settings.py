@@ -1,0 +1,50 @@
+"""The verifier's settings, as they stand in a model folder's config."""
+
+from dataclasses import dataclass
+
+from fever_pipeline.errors import FeverError
+
+GRAPHS = {
+    "both": ("claim_evidence", "evidence_evidence"),
+    "claim-evidence": ("claim_evidence",),
+    "evidence-evidence": ("evidence_evidence",),
+    "homogeneous": ("homogeneous",),
+    "none": (),
+}
+AGGREGATORS = ("capsules", "max", "mean", "attention")
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """The layers above the encoder. `width` is d; None keeps the encoder's, as the paper does.
+    `members` heads are trained side by side and averaged."""
+
+    width: int | None = 64
+    layers: int = 2
+    heads: int = 4
+    graphs: str = "both"
+    aggregator: str = "capsules"
+    capsule_width: int = 10
+    routing_rounds: int = 3
+    dropout: float = 0.2
+    members: int = 1
+
+    def __post_init__(self) -> None:
+        for value, known in [(self.graphs, GRAPHS), (self.aggregator, AGGREGATORS)]:
+            if value not in known:
+                raise FeverError(f"There is no setting {value!r}. Choose from {', '.join(known)}.")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the encoder reads.
+
+    With `pairs`, a sentence's node is the [CLS] of (sentence, claim), the claim's node that of
+    all the sentences with the claim, and each node carries the ranker's relevance. Without, each
+    is encoded alone, as in the paper. The most relevant `sentences` are read, except those more
+    than `margin` below the best.
+    """
+
+    pairs: bool = True
+    sentences: int = 5
+    margin: float | None = 1.25
