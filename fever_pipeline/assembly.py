@@ -129,7 +129,8 @@ def _checked(stage: Any, protocol: Any) -> Any:
             factory = getattr(importlib.import_module(module), name)
         except (ImportError, AttributeError) as error:
             raise FeverError(
-                f"Cannot load the stage {stage} ({error}). Install its module or put it on PYTHONPATH."
+                f"Cannot load the stage {stage} ({error}). Install its module or put it on "
+                "PYTHONPATH."
             ) from error
         stage = factory()
     if not isinstance(stage, protocol):

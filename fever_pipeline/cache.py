@@ -26,7 +26,9 @@ Item = TypeVar("Item")
 
 
 class _DirectConnection:
-    """Stands in for sqlitedict's worker thread, which dies on a failed commit and hangs its caller."""
+    """Replaces sqlitedict's worker thread, which dies on a failed commit and hangs its caller."""
+
+    autocommit = False
 
     def __init__(self, path: str) -> None:
         self._db = sqlite3.connect(path, _LOCK_WAIT_SECONDS, check_same_thread=False)

@@ -87,7 +87,8 @@ def download(file: Published, base_url: str, folder: Path) -> Path:
         if _sha256(partial) != file.sha256:
             partial.unlink()
             raise FeverError(
-                f"{url} does not match the official checksum. Run the command again, or check --base-url."
+                f"{url} does not match the official checksum. Run the command again, or check "
+                "--base-url."
             )
         return partial.replace(final)
 

@@ -10,6 +10,7 @@ def session(contact: str = "") -> requests.Session:
     client = requests.Session()
     operator = f" ({contact})" if contact else ""
     client.headers["User-Agent"] = (
-        f"fever-pipeline/{version('fever-pipeline')}{operator} python-requests/{requests.__version__}"
+        f"fever-pipeline/{version('fever-pipeline')}{operator} "
+        f"python-requests/{requests.__version__}"
     )
     return client

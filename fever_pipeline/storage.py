@@ -1,5 +1,6 @@
 """Where state lives, and how files are written so that a kill leaves none half done."""
 
+import glob
 import json
 import os
 from collections.abc import Iterator
@@ -7,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import psutil
 from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
@@ -24,6 +26,7 @@ def atomic_path(final: Path) -> Iterator[Path]:
     """Yield a path to write, which takes the final name only if the block ends well."""
     final = final.resolve()
     final.parent.mkdir(parents=True, exist_ok=True)
+    _remove_abandoned(final)
     partial = final.with_name(f".{final.name}.{os.getpid()}.partial")
     try:
         yield partial
@@ -32,6 +35,14 @@ def atomic_path(final: Path) -> Iterator[Path]:
         partial.replace(final)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _remove_abandoned(final: Path) -> None:
+    """Delete what killed processes left on their way to this name."""
+    for partial in final.parent.glob(f".{glob.escape(final.name)}.*.partial"):
+        writer = partial.name.split(".")[-2]
+        if writer.isdecimal() and not psutil.pid_exists(int(writer)):
+            partial.unlink(missing_ok=True)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -5,6 +5,7 @@ import logging
 import os
 import signal
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -21,36 +22,38 @@ _SYSTEM_FIXES = {
 }
 
 
-def _group(help_text: str) -> typer.Typer:
-    return typer.Typer(
+def _group(help_text: str, *commands: Callable[..., None]) -> typer.Typer:
+    group = typer.Typer(
         help=help_text,
         no_args_is_help=True,
         add_completion=False,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
     )
+    for command in commands:
+        group.command()(expand_groups(command))
+    return group
 
 
-app = _group("Check claims against Wikipedia or your own documents, and see the evidence.")
-_train = _group("Train a selector or a verifier, or rerun the paper's ablation.")
-_cache = _group("Look at or empty the cache of stage results.")
-for _parent, _commands in {
-    app: [
-        check.check,
-        index.index,
-        stages.run,
-        stages.retrieve,
-        stages.select,
-        stages.verify,
-        score.score,
-        download.download,
-        serve.serve,
-    ],
-    _train: [train.selector, train.verifier, train.ablation],
-    _cache: [cache.info, cache.clear],
-}.items():
-    for _command in _commands:
-        _parent.command()(expand_groups(_command))
+app = _group(
+    "Check claims against Wikipedia or your own documents, and see the evidence.",
+    check.check,
+    index.index,
+    stages.run,
+    stages.retrieve,
+    stages.select,
+    stages.verify,
+    score.score,
+    download.download,
+    serve.serve,
+)
+_train = _group(
+    "Train a selector or a verifier, or rerun the paper's ablation.",
+    train.selector,
+    train.verifier,
+    train.ablation,
+)
+_cache = _group("Look at or empty the cache of stage results.", cache.info, cache.clear)
 app.add_typer(_train, name="train")
 app.add_typer(_cache, name="cache")
 

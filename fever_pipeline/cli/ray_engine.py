@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 from fever_pipeline.cli.options import PipelineFlags
 from fever_pipeline.errors import FeverError
@@ -81,7 +82,10 @@ def run_on_ray(
 
 
 def _connect(address: str | None) -> Any:
-    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    if not address:
+        os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+        # Despite its name, this keeps a cluster on loopback on Linux too.
+        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
     try:
         import ray
         import ray.data
@@ -89,9 +93,11 @@ def _connect(address: str | None) -> Any:
         raise FeverError(
             'Ray is not installed. In the checkout, run `pip install ".[ray]"`.'
         ) from error
-    local = {} if address else {"include_dashboard": False, "_node_ip_address": "127.0.0.1"}
     try:
-        ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False, **local)
+        # Even with the dashboard and usage statistics off, Ray's API server asks cloud metadata
+        # addresses where it runs. No setting stops it, and nothing here needs that server.
+        with mock.patch("ray._private.node.Node.start_api_server"):
+            ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, ValueError) as error:
         raise FeverError(f"No Ray cluster answers at {address}. Check --address.") from error
     logging.getLogger("ray.data").setLevel(logging.ERROR)

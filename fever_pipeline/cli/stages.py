@@ -115,7 +115,7 @@ def verify(
     flags: PipelineFlags,
     reading: InputFlags,
 ) -> None:
-    """Stage 3: add predicted_label and probabilities to select's output, or to your own sentences."""
+    """Stage 3: add predicted_label and probabilities to select's output or your own sentences."""
     from fever_pipeline.formats import parsers
 
     def work(items: Iterator[Any]) -> Iterator[Row]:

@@ -51,7 +51,9 @@ class Corpus(Protocol):
 
 def page_id(title: str) -> str:
     """FEVER's id for a title. It is NFD, as in the gold files, which are compared exactly."""
-    return unicodedata.normalize("NFD", "".join(_ID_ESCAPES.get(c, c) for c in title))
+    for character, escape in _ID_ESCAPES.items():
+        title = title.replace(character, escape)
+    return unicodedata.normalize("NFD", title)
 
 
 def page_title(identifier: str) -> str:

@@ -1,7 +1,7 @@
 """The tantivy index over pages' names and text. Queries are built from terms, never parsed."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import tantivy
@@ -75,6 +75,15 @@ class Search:
 
     def titled(self, title: str, terms: Sequence[str], limit: int) -> list[Hit]:
         return self._top(self._within("title", title, terms), limit)
+
+    def covering(self, name: str, weights: Mapping[str, float], limit: int) -> list[Hit]:
+        """Namesakes by the summed weights of the terms that they hold, however long they are."""
+        clauses = self._within("name", name, list(weights))
+        flat = [
+            (occur, Query.const_score_query(query, weight))
+            for (occur, query), weight in zip(clauses[1:], weights.values(), strict=True)
+        ]
+        return self._top([clauses[0], *flat], limit)
 
     def _any_of(self, terms: Sequence[str]) -> list[tuple[Occur, Query]]:
         return [(Occur.Should, Query.term_query(self._schema, "text", t, "freq")) for t in terms]

@@ -25,8 +25,8 @@ def export(spec: EncoderSpec, changes: Tensors, path: Path, int8: bool) -> None:
     encoder = TorchEncoder(spec, changes)
     with torch.no_grad():
         graph = _EncoderGraph(encoder.transformer, _sample_inputs(encoder) if int8 else {})
-        readout = graph.op("Concat", *(graph.cls_vectors[i] for i in spec.readout), axis=1)
-    graph.save(path, ["ids", "type_ids"], readout, encoder.width)
+
+    graph.save(path, ["ids", "type_ids"], graph.cls_vector, encoder.width)
 
 
 def _sample_inputs(encoder: TorchEncoder) -> dict[Any, list[Array]]:
@@ -61,10 +61,9 @@ class _EncoderGraph(GraphBuilder):
         if self._is_deberta:
             self._index_relative_positions()
         states = self._embed()
-        self.cls_vectors = [self._first(states)]
         for layer in model.encoder.layer:
             states = self._layer(layer, states, is_last=layer is model.encoder.layer[-1])
-            self.cls_vectors.append(self._first(states))
+        self.cls_vector = states
 
     def _embed(self) -> str:
         embeddings = self._model.embeddings

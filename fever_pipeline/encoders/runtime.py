@@ -63,7 +63,8 @@ class Runtime:
             return next((name for name, is_present in present.items() if is_present), "cpu")
         if not present[self.device]:
             raise FeverError(
-                f"--device {self.device} was asked for, but torch {torch.__version__} finds no such "
+                f"--device {self.device} was asked for, but torch {torch.__version__} finds no "
+                "such "
                 "GPU. Use --device cpu, or install a driver and a build of torch for it."
             )
         return self.device

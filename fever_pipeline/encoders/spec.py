@@ -29,14 +29,12 @@ Pair = tuple[str, str]
 
 @dataclass(frozen=True)
 class EncoderSpec:
-    """`evidence_tokens` is where evidence is cut; a claim never is. The output joins the [CLS] of
-    the `readout` layers, where -1 is the last."""
+    """`evidence_tokens` is where evidence is cut; a claim never is."""
 
     name: str
     revision: str | None = None
     claim_first: bool = False
     evidence_tokens: int = 256
-    readout: Sequence[int] = (-1,)
 
     @classmethod
     def pinned(cls, name: str, **settings: Any) -> "EncoderSpec":

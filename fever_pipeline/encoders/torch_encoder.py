@@ -23,8 +23,8 @@ def load_transformer(spec: EncoderSpec, changes: Tensors) -> Any:
     """The pretrained encoder in float32, with a model folder's changes merged in."""
     import transformers
 
-    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     try:
         model = transformers.AutoModel.from_pretrained(
             spec.folder(), dtype=torch.float32, use_safetensors=True, trust_remote_code=False
@@ -57,8 +57,7 @@ class TorchEncoder(nn.Module):
     def __init__(self, spec: EncoderSpec, changes: Tensors) -> None:
         super().__init__()
         self.transformer = load_transformer(spec, changes)
-        self.width: int = self.transformer.config.hidden_size * len(spec.readout)
-        self._readout = spec.readout
+        self.width: int = self.transformer.config.hidden_size
         self._tokenize = PairTokenizer(spec)
         self._budget_share = 1.0
 
@@ -102,8 +101,8 @@ class TorchEncoder(nn.Module):
         }
         if getattr(config, "type_vocab_size", 0) > 1:
             inputs["token_type_ids"] = padded("type_ids")
-        states = self.transformer(**inputs, output_hidden_states=True).hidden_states
-        return torch.cat([states[layer][:, 0] for layer in self._readout], dim=-1)
+        states: Tensor = self.transformer(**inputs).last_hidden_state
+        return states[:, 0]
 
 
 def _batches(lengths: Sequence[int], token_budget: int) -> Iterator[list[int]]:

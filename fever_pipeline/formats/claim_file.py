@@ -16,6 +16,7 @@ from fever_pipeline.formats.fields import RawRow, RowError, field_key
 from fever_pipeline.formats.rows import read_rows
 from fever_pipeline.serial import Row
 
+ROW_FORMAT = 1
 STRUCTURED_FIELDS = (
     "predicted_pages",
     "predicted_evidence",
@@ -57,10 +58,11 @@ class ClaimFile(Generic[Parsed]):
         self._parse = parse
         self._options = options
         self._ids: set[str] = set()
-        self._count = 0
+        self._count = self._rows_read = 0
         self._spool = tempfile.TemporaryFile("w+", encoding="ascii")  # noqa: SIM115 (lives with self)
         key_column = options.claim_column if header == "claim" else header
         for raw in read_rows(path, key_column, allow_plain_lines=header == "claim"):
+            self._rows_read += 1
             try:
                 self._add(raw)
             except RowError as error:
@@ -76,9 +78,9 @@ class ClaimFile(Generic[Parsed]):
 
     def __iter__(self) -> Iterator[tuple[Row, Parsed]]:
         self._spool.seek(0)
-        spare_ids = (n for n in count(self._count + 1) if str(n) not in self._ids)
-        for position, line in enumerate(self._spool, 1):
-            row = json.loads(line)
+        spare_ids = (n for n in count(self._rows_read + 1) if str(n) not in self._ids)
+        for line in self._spool:
+            position, row = json.loads(line)
             if row["id"] is None:
                 row["id"] = next(spare_ids) if str(position) in self._ids else position
             yield row, self._parse(row)
@@ -90,6 +92,9 @@ class ClaimFile(Generic[Parsed]):
         if raw.problem:
             raise RowError(raw.problem)
         row = self._standard_names(raw.fields)
+        # Rows without this field are format 1. Only a later format will have to write it.
+        if str(row.get("fever_format", ROW_FORMAT)) != str(ROW_FORMAT):
+            raise RowError(f"the row has format {row['fever_format']}. Upgrade fever-pipeline.")
         if self._options.id_column != "id" and "id" not in row:
             raise RowError(f"there is no `{self._options.id_column}` field. Check --id-column.")
         row["id"] = _parse_id(row.get("id"), raw.from_table)
@@ -103,7 +108,7 @@ class ClaimFile(Generic[Parsed]):
                 )
             self._ids.add(str(row["id"]))
         self.columns |= dict.fromkeys(row)
-        self._spool.write(json.dumps(row) + "\n")
+        self._spool.write(json.dumps([self._rows_read, row]) + "\n")
         self._count += 1
 
     def _standard_names(self, fields: Row) -> Row:

@@ -7,7 +7,6 @@ import zlib
 from contextlib import nullcontext
 from io import BytesIO
 from pathlib import Path
-from typing import IO
 
 from fever_pipeline.errors import FeverError
 
@@ -33,12 +32,21 @@ def read_bytes(path: Path) -> bytes:
     with (
         nullcontext(sys.stdin.buffer) if str(path) == STANDARD_STREAM else path.open("rb") as stream
     ):
-        data = _read_at_most(stream, MAX_FILE_BYTES, too_large)
+        content = BytesIO()
+        while block := stream.read(1 << 20):
+            content.write(block)
+            if content.tell() > MAX_FILE_BYTES:
+                raise FeverError(too_large)
+    data = content.getvalue()
     if not data.startswith(_GZIP_MAGIC):
         return data
     try:
         with gzip.open(BytesIO(data)) as unpacked:
-            return _read_at_most(unpacked, _expansion_limit(len(data)), _expands_too_far(name))
+            # Seeking measures the content without keeping it.
+            unpacked.seek(_expansion_limit(len(data)))
+            if unpacked.read(1):
+                raise FeverError(_expands_too_far(name))
+        return gzip.decompress(data)
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise FeverError(f"{name} is a damaged gzip file ({error}). Copy it again.") from error
 
@@ -59,14 +67,6 @@ def decode(data: bytes, name: str, *, is_html: bool = False) -> str:
     if text is None or "\0" in text:
         raise FeverError(f"{name} is not text in a known encoding. Save it as UTF-8.")
     return text if data else ""
-
-
-def _read_at_most(stream: IO[bytes] | gzip.GzipFile, limit: int, refusal: str) -> bytes:
-    content = BytesIO()
-    while block := stream.read(1 << 20):
-        if content.write(block) and content.tell() > limit:
-            raise FeverError(refusal)
-    return content.getvalue()
 
 
 def _expansion_limit(packed_size: int) -> int:

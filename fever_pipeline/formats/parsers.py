@@ -108,7 +108,8 @@ def _sentence(value: Any, position: int) -> Sentence:
 
 
 def _groups(evidence: Any) -> tuple[frozenset[Pointer], ...]:
-    """FEVER's groups. Other data sets keep text or objects under `evidence`, which point nowhere."""
+    """FEVER's groups. Other data sets keep text or objects under `evidence`, which point
+    nowhere."""
     if not isinstance(evidence, list) or not all(isinstance(group, list) for group in evidence):
         return ()
     if not all(isinstance(item, list) and len(item) == 4 for group in evidence for item in group):

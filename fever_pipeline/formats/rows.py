@@ -51,7 +51,8 @@ def _json_lines(text: str, key_column: str) -> Iterator[RawRow]:
             try:
                 if len(line) > MAX_LINE_CHARACTERS:
                     raise RowError(
-                        f"the line is over {MAX_LINE_CHARACTERS >> 20} MB. Put one row on each line."
+                        f"the line is over {MAX_LINE_CHARACTERS >> 20} MB. Put one row on each "
+                        "line."
                     )
                 yield _as_row(f"line {number}", _parse_json(line), key_column)
             except json.JSONDecodeError as error:
@@ -67,7 +68,8 @@ def _json_lines(text: str, key_column: str) -> Iterator[RawRow]:
 def _json_document(text: str, name: str, key_column: str) -> Iterator[RawRow]:
     if len(text) > MAX_ARRAY_CHARACTERS:
         raise FeverError(
-            f"{name} is a JSON array of over {MAX_ARRAY_CHARACTERS >> 20} MB. Save it as JSON Lines."
+            f"{name} is a JSON array of over {MAX_ARRAY_CHARACTERS >> 20} MB. Save it as JSON "
+            "Lines."
         )
     try:
         document = _parse_json(text)

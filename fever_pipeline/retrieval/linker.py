@@ -1,43 +1,65 @@
 """The default retriever: entity linking against an index's titles, plus full-text search."""
 
+import math
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 
 from fever_pipeline.corpus.index import Index
 from fever_pipeline.corpus.pages import split_title
+from fever_pipeline.corpus.search import Hit
 from fever_pipeline.records import Claim
 from fever_pipeline.retrieval.mentions import Span, spans
 from fever_pipeline.stages import digest
-from fever_pipeline.text import terms
+from fever_pipeline.text import name_key, terms
 
 PAGES_PER_CLAIM = 5
+MAX_PAGES = 15
 _MENTIONS = 5
-_NAMESAKES = 3
+_NAMESAKES = 40
 _SEARCH_TERMS = 8
+_SEARCH_HITS = 30
 # Longer posting lists cost most of a query's time and say least about a page.
 _COMMON_TERM_PAGES = 100_000
 
 
 @dataclass(frozen=True)
 class Weights:
-    """What each sign that a page is meant adds to its score. Its BM25 match adds about 1."""
+    """What each sign that a page is meant adds to its score. Each sign runs from 0 to about 1.
+
+    `crowding` is for a name's second page and later ones. Pages past the fifth are kept only
+    `within` this distance of the best.
+    """
 
     mention: float = 0.2
     rarity: float = 1.0
-    proper: float = 0.6
-    subject: float = 0.3
+    proper: float = 0.8
+    subject: float = 0.5
     nested: float = -0.5
+    ragged: float = -1.0
+    spelling: float = 0.15
     qualifier: float = 0.3
     plain_title: float = 0.25
+    bm25: float = 0.3
+    coverage: float = 1.0
+    search: float = 2.0
+    crowding: float = -0.4
+    within: float = 2.0
 
     def salience(self, span: Span, rarity: float, linked: Iterable[Span]) -> float:
         """`rarity` is the span's share of the claim; `linked` are all the spans that are titles."""
-        is_nested = any(span.is_inside(other) and other.proper >= span.proper for other in linked)
+        is_nested = any(
+            span.is_inside(other)
+            and other.proper >= span.proper
+            and terms(other.text) != terms(span.text)
+            and not other.ragged
+            for other in linked
+        )
         return (
             self.rarity * rarity
             + self.proper * span.proper
             + self.subject * (span.start == 0)
             + self.nested * is_nested
+            + self.ragged * span.ragged
         )
 
     def for_qualifier(self, title: str, claimed: Container[str]) -> float:
@@ -55,21 +77,46 @@ class LinkingRetriever:
         return [self._pages(claim.text) for claim in claims]
 
     def _pages(self, claim: str) -> list[str]:
-        search, store, weights = self._index.search, self._index.store, self._weights
+        search, weights = self._index.search, self._weights
         idf = {term: search.idf(term) for term in terms(claim)}
         total_idf = sum(idf.values()) or 1.0
-        scores = {
-            store.id_and_title(number)[0]: bm25 / total_idf
-            for number, bm25 in search.matching(self._search_terms(idf), PAGES_PER_CLAIM)
-        }
+        hits = search.matching(self._search_terms(idf), _SEARCH_HITS)
+        scores = {number: weights.search * bm25 / total_idf for number, bm25 in hits}
         for salience, name in self._mentions(claim, idf, total_idf):
-            plain = dict(search.titled(name, list(idf), _NAMESAKES))
-            for number, bm25 in (dict(search.named(name, list(idf), _NAMESAKES)) | plain).items():
-                identifier, title = store.id_and_title(number)
-                score = salience + bm25 / total_idf + weights.plain_title * (number in plain)
-                score += weights.for_qualifier(title, idf)
-                scores[identifier] = max(score, scores.get(identifier, score))
-        return sorted(scores, key=lambda page: (-round(scores[page], 5), page))[:PAGES_PER_CLAIM]
+            for number, fit in self._namesakes(name, idf):
+                score = salience + fit / total_idf
+                scores[number] = max(score, scores.get(number, score))
+
+        by_name: dict[str, list[tuple[float, str]]] = {}
+        for number, score in scores.items():
+            page, title = self._index.store.id_and_title(number)
+            name, qualifier = split_title(title)
+            score += weights.for_qualifier(title, idf) if qualifier else weights.plain_title
+            by_name.setdefault(name_key(name), []).append(
+                (score + weights.spelling * (name in claim), page)
+            )
+        ranked = sorted(
+            (-round(score + weights.crowding * math.log2(rank), 5), page)
+            for namesakes in by_name.values()
+            for rank, (score, page) in enumerate(sorted(namesakes, reverse=True), 1)
+        )
+        return [
+            page
+            for rank, (cost, page) in enumerate(ranked[:MAX_PAGES])
+            if rank < PAGES_PER_CLAIM or cost <= ranked[0][0] + weights.within
+        ]
+
+    def _namesakes(self, name: str, idf: dict[str, float]) -> list[Hit]:
+        """The pages of one name that best fit the claim, and any whose whole title it is."""
+        search, weights = self._index.search, self._weights
+        plain = dict(search.titled(name, list(idf), MAX_PAGES))
+        bm25 = dict(search.named(name, list(idf), _NAMESAKES)) | plain
+        covered = dict(search.covering(name, idf, _NAMESAKES))
+        fits = [
+            (n, weights.bm25 * score + weights.coverage * covered.get(n, 0.0))
+            for n, score in bm25.items()
+        ]
+        return sorted(fits, key=lambda hit: (hit[0] not in plain, -hit[1]))[:MAX_PAGES]
 
     def _search_terms(self, idf: dict[str, float]) -> list[str]:
         counts = {term: self._index.search.pages_with(term) for term in idf}

@@ -70,8 +70,10 @@ class MediaWiki:
     def query(self, **parameters: str | int) -> Reply:
         """The `query` part of a reply, with all its continuations merged."""
         key = f"wiki:{digest(self.fingerprint, parameters)}"
-        reply: Reply = self._cache.through([key], [parameters], lambda ps: [self._whole(*ps)])[0]
-        return reply
+        replies: list[Reply] = self._cache.through(
+            [key], [parameters], lambda _: [self._whole(parameters)]
+        )
+        return replies[0]
 
     def _whole(self, parameters: dict[str, str | int]) -> Reply:
         merged: Reply = {}
@@ -118,7 +120,7 @@ class MediaWiki:
             self._sleep(early)
         self._next_request_at = time.monotonic() + 60 / self.wiki.requests_per_minute
         self.requests_sent += 1
-        fixed = {"action": "query", "format": "json", "formatversion": 2, "maxlag": MAX_LAG}
+        fixed: Reply = {"action": "query", "format": "json", "formatversion": 2, "maxlag": MAX_LAG}
         try:
             with self._session.get(
                 self.wiki.api_url, params=fixed | parameters, timeout=self.wiki.timeout, stream=True

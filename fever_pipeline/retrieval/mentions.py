@@ -10,13 +10,15 @@ _MAX_WORDS = 14
 
 @dataclass(frozen=True)
 class Span:
-    """Words `start` up to `end`. `proper` is how much it looks like a whole name, from 0 to 1."""
+    """Words `start` up to `end`. `proper` is how much it looks like a whole name, from 0 to 1.
+    It is `ragged` if it starts or ends with a small word that no capital ties to it."""
 
     text: str
     key: str
     start: int
     end: int
     proper: float
+    ragged: bool
 
     def is_inside(self, other: "Span") -> bool:
         is_shorter = self.end - self.start < other.end - other.start
@@ -49,4 +51,6 @@ def spans(text: str, *, names_only: bool = False) -> Iterator[Span]:
                 if start > 0:
                     continue
             surface = text[first.idx : last.idx + len(last)]
-            yield Span(surface, name_key(surface), start, end, proper)
+            ragged = any(words[i].is_stop and not capital[i] for i in (start, end - 1))
+            ragged |= start == 0 and first.is_stop and not all(capital[1:2])
+            yield Span(surface, name_key(surface), start, end, proper, ragged)

@@ -39,7 +39,7 @@ class WikiCorpus:
         return self.client.fingerprint
 
     def search(self, text: str, limit: int) -> list[str]:
-        """Titles of the pages with all of these words. Punctuation and AND or OR would be syntax."""
+        """Titles of the pages with all these words. Punctuation, AND and OR would be syntax."""
         query = " ".join(_WORD.findall(nfc(text).lower()))
         if not query or len(query) > MAX_QUERY_CHARACTERS:
             return []
@@ -69,7 +69,8 @@ class WikiCorpus:
         found = self.leads(titles)
         if gone := [title for title in titles if title not in found]:
             raise FeverError(
-                f"The wiki at {self.client.wiki.host} has no page {gone[0]!r}. Run `fever retrieve` again."
+                f"The wiki at {self.client.wiki.host} has no page {gone[0]!r}. Run `fever "
+                "retrieve` again."
             )
         return [found[title] for title in titles]
 

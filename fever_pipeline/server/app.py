@@ -108,7 +108,10 @@ def _split(text: str) -> tuple[list[article.Piece], list[str]]:
     except FeverError as error:
         raise HTTPException(HTTPStatus.UNPROCESSABLE_ENTITY, str(error)) from error
     if len(claims) > MAX_CLAIMS:
-        detail = f"The text has {len(claims)} statements, and the limit is {MAX_CLAIMS}. Send it in parts."
+        detail = (
+            f"The text has {len(claims)} statements, and the limit is {MAX_CLAIMS}. "
+            "Send it in parts."
+        )
         raise HTTPException(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, detail)
     return pieces, claims
 

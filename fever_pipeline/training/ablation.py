@@ -79,7 +79,8 @@ def run(
 
 def table(rows: Sequence[dict[str, Any]]) -> str:
     lines = [
-        "| variant | label accuracy | sd over seeds | against HGRGA | FEVER score | paper's accuracy, score |",
+        "| variant | label accuracy | sd over seeds | against HGRGA | FEVER score | paper's "
+        "accuracy, score |",
         "|---|---|---|---|---|---|",
     ]
     for row in rows:

@@ -107,11 +107,14 @@ class Job:
         model = self._ranker_model(recipe, selector)
         with self.accelerator.main_process_first():
             return examples(
-                cases, recipe.reading, model and Ranker.shared(model, self.runtime), self.is_main
+                cases,
+                recipe.reading,
+                Ranker.shared(model, self.runtime) if model else None,
+                self.is_main,
             )
 
     def _ranker_model(self, recipe: VerifierRecipe, selector: str) -> ModelFolder | None:
-        """The verifier judges relevance with the selector's model, or the shipped one if it has none."""
+        """The verifier judges relevance with the selector's model, or else the shipped one."""
         if not recipe.reading.pairs:
             return None
         has_folder = selector != "untrained" and not is_plug_in(selector)

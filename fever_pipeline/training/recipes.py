@@ -27,10 +27,9 @@ class VerifierRecipe:
     verifiable claims added again with unrelated evidence, and with weakened evidence."""
 
     encoder: str = DEBERTA
-    readout: tuple[int, ...] = (-1, -3, -5)
     reading: Reading = Reading()
     architecture: Architecture = Architecture(members=5)
-    schedule: Schedule = Schedule(1e-3, batch_size=64, epochs=8, patience=8, weight_decay=0.1)
+    schedule: Schedule = Schedule(3e-4, batch_size=64, epochs=6, patience=4, weight_decay=0.1)
     preset: str = "default"
     fine_tune: bool = False
     adapter_rank: int = 8
@@ -49,7 +48,6 @@ VERIFIER_RECIPES = {
     "fast": replace(_DEFAULT, preset="fast", reading=Reading(sentences=1)),
     "paper": VerifierRecipe(
         encoder=BERT_BASE,
-        readout=(-1,),
         reading=Reading(pairs=False, sentences=5, margin=None),
         architecture=Architecture(width=None, layers=2, heads=4, capsule_width=10, dropout=0.0),
         # The paper sets no number of epochs: patience ends the run.

@@ -103,7 +103,7 @@ class TrainableVerifier(nn.Module):
 
 
 def encoder_spec(recipe: VerifierRecipe) -> EncoderSpec:
-    return EncoderSpec.pinned(recipe.encoder, readout=recipe.readout)
+    return EncoderSpec.pinned(recipe.encoder)
 
 
 def node_source(

@@ -12,8 +12,8 @@ UPPER_MARGIN, LOWER_MARGIN, ABSENT_WEIGHT = 0.8, 0.2, 0.5
 
 
 def squash(vectors: Tensor) -> Tensor:
-    length = vectors.norm(dim=-1, keepdim=True)
-    return vectors * length / (1 + length**2)
+    length: Tensor = vectors.norm(dim=-1, keepdim=True)
+    return vectors * length / (1 + length.square())
 
 
 def margin_loss(lengths: Tensor, labels: Tensor) -> Tensor:

@@ -28,9 +28,20 @@ class Graph:
         return Graph(self.claim, sentences, tuple(self.positions[i] for i in kept))
 
     def as_read(self, reading: Reading) -> "Graph":
-        scores = [sentence.score for sentence in self.sentences[: reading.sentences]]
+        """The sentences near the best in relevance, and one that takes the best a step further:
+        it is about something that the best mentions, and has words of the claim that they lack."""
+        candidates = self.sentences[: reading.sentences]
         margin = math.inf if reading.margin is None else reading.margin
-        return self.only([i for i, score in enumerate(scores) if score >= scores[0] - margin])
+        kept = [
+            i for i, each in enumerate(candidates) if each.score >= candidates[0].score - margin
+        ]
+        unmet = set(terms(self.claim)).difference(*(terms(candidates[i].titled_text) for i in kept))
+        bridges = [
+            i
+            for i, each in enumerate(candidates)
+            if _mentions(candidates[0], each) and unmet.intersection(terms(each.text))
+        ]
+        return self.only(kept + bridges[:1])
 
     def pairs(self, reading: Reading) -> list[Pair]:
         """The encoder's input for each node."""

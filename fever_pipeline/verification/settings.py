@@ -26,7 +26,7 @@ class Architecture:
     aggregator: str = "capsules"
     capsule_width: int = 10
     routing_rounds: int = 3
-    dropout: float = 0.2
+    dropout: float = 0.3
     members: int = 1
 
     def __post_init__(self) -> None:

@@ -1,4 +1,4 @@
-"""Files with a page in each row: Wikipedia's dumps, BEIR corpora, and tables of titles and texts."""
+"""Files with a page in each row: Wikipedia's dumps, BEIR corpora, and titles with texts."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping

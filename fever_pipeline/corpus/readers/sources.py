@@ -148,7 +148,8 @@ def _archive_pages(path: Path, advance: Callable[[int], object]) -> Iterator[Pag
             if name.suffix == ".jsonl" and not any(map(_is_hidden, name.parts)):
                 if member.file_size > max(_READ_WHOLE_BYTES, MAX_EXPANSION * member.compress_size):
                     raise FeverError(
-                        f"{path} unpacks to over {MAX_EXPANSION} times its size. Unpack it yourself."
+                        f"{path} unpacks to over {MAX_EXPANSION} times its size. Unpack it "
+                        "yourself."
                     )
                 yield from _json_pages(archive.open(member), f"{path.name}/{name}", path)
             advance(member.compress_size)

@@ -1,0 +1,79 @@
+"""What the benchmarks share: the slice's files, and running and timing whole processes."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+from typer import Option
+
+from fever_pipeline import build_index
+from fever_pipeline.corpus.index import MANIFEST
+from fever_pipeline.formats.claim_file import ReadOptions
+from fever_pipeline.scoring.comparison import bootstrap_interval
+from fever_pipeline.scoring.matching import outcomes, read_gold
+from fever_pipeline.scoring.prediction import Outcome
+
+Slice = Annotated[Path, Option("--slice", envvar="FEVER_SLICE", help="The slice's folder.")]
+Work = Annotated[Path, Option(help="For indexes and outputs.")]
+WORK = Path("data/downloads/benchmarks")
+FEVER = [sys.executable, "-m", "fever_pipeline"]
+
+
+class Usage(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    peak_gb: float
+
+
+def measure(command: Sequence[object], **environment: str) -> Usage:
+    """Run a whole process. Its peak memory counts the pages of mapped files too."""
+    started = time.perf_counter()
+    process = subprocess.Popen(
+        list(map(str, command)), stdout=subprocess.DEVNULL, env=os.environ | environment
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"Failed: {' '.join(map(str, command))}")
+    unit = 1 if sys.platform == "darwin" else 1024
+    return Usage(
+        time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / 1e9
+    )
+
+
+def fever(*arguments: object, **environment: str) -> Usage:
+    return measure([*FEVER, *arguments], **environment)
+
+
+def slice_index(data: Path, work: Path) -> Path:
+    if not (work / "slice" / MANIFEST).exists():
+        build_index(data / "wiki-pages.jsonl", work / "slice")
+    return work / "slice"
+
+
+def read(path: Path) -> list[dict[str, Any]]:
+    with path.open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def write(path: Path, rows: Iterable[Mapping[str, Any]]) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding="utf-8") as lines:
+        lines.writelines(json.dumps(row) + "\n" for row in rows)
+    return path
+
+
+def scored(predictions: Path, gold: Path) -> list[Outcome]:
+    return outcomes(predictions, read_gold(gold, ReadOptions()))
+
+
+def share(values: Iterable[float]) -> str:
+    """A percentage, its 95% bootstrap interval, and the number of claims."""
+    listed = list(values)
+    low, high = bootstrap_interval(listed)
+    mean = sum(listed) / len(listed)
+    return f"{100 * mean:.2f} ({100 * low:.1f} to {100 * high:.1f}), n={len(listed)}"

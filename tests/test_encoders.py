@@ -1,0 +1,89 @@
+"""The ONNX graphs against transformers' own forward pass."""
+
+import numpy as np
+import pytest
+import torch
+from transformers import AutoConfig, AutoModel
+
+from fever_pipeline import FeverError
+from fever_pipeline.assembly import selector_model
+from fever_pipeline.encoders.onnx_encoder import OnnxEncoder
+from fever_pipeline.encoders.runtime import Runtime
+from fever_pipeline.encoders.spec import DEBERTA, MINILM, EncoderSpec
+from fever_pipeline.encoders.tokens import PairTokenizer
+from fever_pipeline.encoders.torch_encoder import TorchEncoder
+
+PAIRS = [
+    ("Mars has two moons.", "Mars: It has two small moons, Phobos and Deimos."),
+    ("Ice sinks.", "Water: Ice is less dense than liquid water, and so it floats. " * 15),
+    ("A claim alone.", ""),
+]
+
+
+def relative_error(actual, expected):
+    return (np.linalg.norm(actual - expected, axis=1) / np.linalg.norm(expected, axis=1)).max()
+
+
+@pytest.mark.parametrize(
+    ("kind", "tokenizer"), [("deberta-v2", DEBERTA), ("bert", MINILM), ("roberta", MINILM)]
+)
+def test_float_graph_equals_torch(kind, tokenizer, tmp_path):
+    published = EncoderSpec.pinned(tokenizer).folder()
+    size = {
+        "hidden_size": 32,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 4,
+        "intermediate_size": 48,
+        "initializer_range": 0.3,
+    }
+    if kind == "roberta":
+        config = AutoConfig.for_model(kind, type_vocab_size=1, max_position_embeddings=514, **size)
+    else:
+        config = AutoConfig.from_pretrained(published, **size)
+    AutoModel.from_config(config, dtype=torch.float32).save_pretrained(tmp_path)
+    (tmp_path / "tokenizer.json").symlink_to(published / "tokenizer.json")
+    spec = EncoderSpec.pinned(str(tmp_path))
+    exported = Runtime("cpu", "onnx").load(spec, {})
+    assert isinstance(exported, OnnxEncoder)
+    assert relative_error(exported.encode(PAIRS), TorchEncoder(spec, {}).encode(PAIRS)) < 1e-4
+
+
+def test_int8_stays_near_torch_for_the_default_models():
+    selector = selector_model("bert")
+    for spec, changes, bound in [
+        (selector.encoder, selector.encoder_changes(), 0.05),
+        (EncoderSpec.pinned(DEBERTA), {}, 0.15),
+    ]:
+        expected = TorchEncoder(spec, changes).encode(PAIRS[:2])
+        assert (
+            relative_error(Runtime("cpu").load(spec, changes).encode(PAIRS[:2]), expected) < bound
+        )
+
+
+def test_evidence_is_cut_and_the_claim_never():
+    tokenize = PairTokenizer(EncoderSpec.pinned(MINILM))
+    (encoding,) = tokenize([("yes " * 400, "no " * 5000)])
+    assert encoding.tokens.count("yes") == 400
+    assert len(encoding) <= 512
+    with pytest.raises(FeverError, match="limit is 448"):
+        tokenize([("yes " * 500, "no")])
+
+
+def test_batches_shrink_after_running_out_of_memory(monkeypatch):
+    encoder = TorchEncoder(EncoderSpec.pinned(MINILM), {})
+    pairs = PAIRS[:1] * 24
+    expected, run = encoder.encode(pairs), encoder._run
+
+    def with_room_for(limit):
+        def limited(encodings):
+            if len(encodings) > limit:
+                raise torch.OutOfMemoryError
+            return run(encodings)
+
+        monkeypatch.setattr(encoder, "_run", limited)
+
+    with_room_for(20)
+    assert relative_error(encoder.encode(pairs), expected) < 1e-4
+    with_room_for(0)
+    with pytest.raises(FeverError, match="--device cpu"):
+        encoder.encode(pairs)

@@ -1,0 +1,257 @@
+"""The real trainers, with MiniLM on the demo claims."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+from accelerate import Accelerator
+from safetensors.numpy import load_file
+
+from fever_pipeline import Claim, FeverError, Label, Pipeline, Sentence
+from fever_pipeline.assembly import MODELS
+from fever_pipeline.encoders.spec import MINILM
+from fever_pipeline.gold import Gold
+from fever_pipeline.training.loop import fit
+from fever_pipeline.training.sampling import balanced
+from fever_pipeline.training.schedule import Schedule
+from fever_pipeline.training.selector import hinge
+from fever_pipeline.training.verifier_examples import Case, with_counterexamples
+from tests.support import DEMO_CLAIMS, fever, read_rows, refusal, start, wait_until
+from tests.wikis import free_port
+
+DATA = [DEMO_CLAIMS, "--dev", DEMO_CLAIMS, "--encoder", MINILM, "--device", "cpu"]
+FROZEN = [
+    "train",
+    "verifier",
+    *DATA,
+    "--members",
+    1,
+    "--learning-rate",
+    0.003,
+    "--batch-size",
+    8,
+    "--epochs",
+    30,
+    "--patience",
+    30,
+]
+SELECTOR = [
+    "train",
+    "selector",
+    *DATA,
+    "--dev-limit",
+    2,
+    "--limit",
+    9,
+    "--batch-size",
+    3,
+    "--epochs",
+    2,
+    "--patience",
+    99,
+]
+
+
+def weights(folder):
+    return load_file(folder / "model.safetensors")
+
+
+@pytest.mark.parametrize("command", [FROZEN, SELECTOR], ids=["verifier", "selector"])
+def test_a_killed_run_resumes_to_the_same_model(command, tmp_path, demo_rows):
+    whole, resumed = tmp_path / "whole", tmp_path / "resumed"
+    process = start(*command, "--out", resumed)
+    wait_until((resumed / "curves.jsonl").exists, process)
+    process.kill()
+    process.communicate()
+    assert not (resumed / "config.json").exists()
+    assert " 0/" not in fever(*command, "--out", resumed).stderr.rpartition("pair")[2]
+    fever(*command, "--out", whole)
+    for name in ("model.safetensors", "config.json", "curves.jsonl"):
+        assert (resumed / name).read_bytes() == (whole / name).read_bytes()
+    assert not (resumed / "checkpoint.safetensors").exists()
+
+    results = Pipeline(runtime="torch", **{command[1]: whole}).run(
+        row["claim"] for row in demo_rows[:6]
+    )
+    assert (
+        sum(r.verdict.label == row["label"] for r, row in zip(results, demo_rows, strict=False))
+        >= 5
+    )
+
+
+def test_two_processes_learn_what_one_does(tmp_path):
+    command = [
+        "train",
+        "verifier",
+        *DATA,
+        "--recipe",
+        "paper",
+        "--frozen",
+        "--batch-size",
+        7,
+        "--accumulation",
+        2,
+        "--epochs",
+        2,
+        "--width",
+        16,
+        "--learning-rate",
+        0.001,
+    ]
+    fever(*command, "--out", tmp_path / "one")
+    launcher = [
+        sys.executable,
+        "-m",
+        "torch.distributed.run",
+        "--nproc-per-node=2",
+        "--master-addr=127.0.0.1",
+        f"--master-port={free_port()}",
+    ]
+    subprocess.run(
+        [*launcher, "-m", "fever_pipeline", *map(str, command), "--out", tmp_path / "two"],
+        check=True,
+        timeout=300,
+    )
+    one, two = (read_rows(tmp_path / name / "curves.jsonl") for name in ("one", "two"))
+    assert [row["loss"] for row in two] == pytest.approx([row["loss"] for row in one], rel=1e-3)
+    np.testing.assert_allclose(
+        *(weights(tmp_path / n)["head.members.0.fusion.weight"] for n in ("one", "two")), atol=1e-3
+    )
+
+
+@pytest.mark.parametrize(
+    ("flags", "changed"),
+    [
+        (["--recipe", "paper"], "encoder.embeddings.word_embeddings.weight"),
+        (
+            ["--fine-tune", "--top-layers", 1, "--precision", "bf16"],
+            "adapter.encoder.layer.5.output.dense.up",
+        ),
+    ],
+    ids=["paper", "adapters"],
+)
+def test_fine_tuning_changes_the_encoder_and_loads(flags, changed, tmp_path):
+    fever(
+        "train",
+        "verifier",
+        *DATA,
+        *flags,
+        "--limit",
+        3,
+        "--dev-limit",
+        3,
+        "--epochs",
+        2,
+        "--accumulation",
+        1,
+        "--out",
+        tmp_path,
+    )
+    assert weights(tmp_path)[changed].any()
+    assert not any("adapter.encoder.layer.4" in name for name in weights(tmp_path))
+    verdicts = [
+        Pipeline(verifier=tmp_path, runtime=runtime).verify(
+            [Claim(1, "Mars is red.")], [["Mars looks red."]]
+        )[0]
+        for runtime in ("torch", "onnx")
+    ]
+    assert verdicts[0].probabilities == pytest.approx(verdicts[1].probabilities, abs=1e-3)
+    assert "already holds a finished model" in refusal(*FROZEN, "--out", tmp_path)
+
+
+def test_ablation_has_every_variant():
+    done = fever(
+        "train",
+        "ablation",
+        *DATA,
+        "--report",
+        DEMO_CLAIMS,
+        "--seeds",
+        2,
+        "--epochs",
+        1,
+        "--members",
+        1,
+        "--json",
+    )
+    rows = {row["variant"]: row for row in json.loads(done.stdout)}
+    assert {
+        "without H_ce",
+        "homogeneous graph",
+        "max aggregator",
+        "L = 3",
+        "plain classifier, no graph",
+    } < set(rows)
+    assert rows["HGRGA"]["against_hgrga"] == [0, 0, 0]
+    assert all(
+        low <= mean <= high for mean, low, high in (row["label_accuracy"] for row in rows.values())
+    )
+
+
+class Drifting(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.value = torch.nn.Parameter(torch.zeros(()))
+
+    def forward(self, batch):
+        return -self.value
+
+
+def test_early_stopping_keeps_the_best_and_a_foreign_checkpoint_is_refused(tmp_path):
+    model, accuracies = Drifting(), iter([0.5, 0.9, 0.8, 0.7, 1.0])
+    schedule = Schedule(1.0, batch_size=1, epochs=9, patience=2, decay=False)
+    history = fit(
+        model, [0], lambda: next(accuracies), schedule, Accelerator(cpu=True), tmp_path, "a"
+    )
+    assert (history.step, model.value.item()) == (4, pytest.approx(2))
+    with pytest.raises(FeverError, match="other data or settings"):
+        fit(Drifting(), [0], lambda: 0, schedule, Accelerator(cpu=True), tmp_path, "b")
+
+
+def test_hinge():
+    assert hinge(torch.tensor([3.0, 1.0, 0.0]), torch.tensor([1.0, 0.5, 1.0])).tolist() == [
+        0,
+        0.5,
+        2,
+    ]
+
+
+def test_draws_are_balanced_and_extend_each_other():
+    claims = [Gold(Claim(n, ""), list(Label)[min(n % 10, 2)]) for n in range(100)]
+    assert [gold.label for gold in balanced(claims, 9, 0)] == list(Label) * 3
+    assert balanced(claims, 12, 0)[:9] == balanced(claims, 9, 0)
+
+
+def test_counterexamples_hold_no_gold():
+    cases = [
+        Case(
+            Gold(Claim(page, page), Label.SUPPORTS, (frozenset([(page, 0)]),)),
+            [Sentence(page, n, "") for n in (0, 1)],
+        )
+        for page in "AB"
+    ]
+    added = with_counterexamples(cases, 1.0, 0)[2:]
+    assert [(case.gold.claim.id, case.evidence[0].page) for case in added] == [
+        ("A", "B"),
+        ("A", "A"),
+        ("B", "A"),
+        ("B", "B"),
+    ]
+    assert all(case.gold.label is Label.NOT_ENOUGH_INFO for case in added)
+    assert all((s.page, s.line) != (case.gold.claim.id, 0) for case in added for s in case.evidence)
+
+
+def test_a_model_loads_from_the_hubs_cache_by_name(tmp_path, monkeypatch):
+    repository = tmp_path / "models--someone--ranker"
+    shutil.copytree(MODELS / "selector", repository / "snapshots" / ("a" * 40))
+    (repository / "refs").mkdir()
+    (repository / "refs/main").write_text("a" * 40)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    assert (
+        Pipeline(selector="someone/ranker")._selector.fingerprint
+        == Pipeline()._selector.fingerprint
+    )
