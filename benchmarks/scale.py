@@ -20,6 +20,7 @@ def main(
     data: Slice,
     work: Work = WORK,
     pages: Annotated[list[int] | None, typer.Option(help="A dump's size. May be repeated.")] = None,
+    reuse: Annotated[bool, typer.Option(help="Keep indexes that exist, and only search.")] = False,
 ) -> None:
     _retrieve("slice", slice_index(data, work), data, work)
     for size in pages or [FEVER_PAGES // 10, FEVER_PAGES]:
@@ -28,6 +29,9 @@ def main(
             # In a process of its own, since a child's peak memory starts at its parent's.
             with ProcessPoolExecutor(1) as pool:
                 pool.submit(_generate, data, size, dump).result()
+        if reuse and index.exists():
+            _retrieve(f"{size:,} pages", index, data, work)
+            continue
         usage = fever("index", dump, "--out", index)
         print(
             f"{size:,} pages ({_gigabytes(dump):.1f} GB): indexed in {usage.seconds / 60:.1f} min "
@@ -49,14 +53,21 @@ def _retrieve(name: str, index: Path, data: Path, work: Path) -> None:
     claims, out = data / "dev_report.jsonl", work / "pages.jsonl"
     usage = fever("retrieve", claims, "--index", index, "--no-cache", "--out", out)
     golds = read_gold(claims, ReadOptions())
-    recall = share(
-        any({page for page, _ in group} <= set(row["predicted_pages"]) for group in gold.groups)
-        for gold, row in zip(golds, read(out), strict=True)
-        if gold.groups
-    )
+    found = [
+        (g, row["predicted_pages"]) for g, row in zip(golds, read(out), strict=True) if g.groups
+    ]
+
+    def recall(depth: int | None) -> str:
+        return share(
+            any({page for page, _ in group} <= set(pages[:depth]) for group in gold.groups)
+            for gold, pages in found
+        )
+
     print(
         f"{name}: opens in {opening:.3f} s; {len(golds) / usage.seconds:.0f} claims/s, "
-        f"peak {usage.peak_gb:.2f} GB; page recall {recall}",
+        f"peak {usage.peak_gb:.2f} GB; page recall {recall(None)} in "
+        f"{sum(len(pages) for _, pages in found) / len(found):.1f} pages, {recall(5)} in the "
+        "first 5",
         flush=True,
     )
 

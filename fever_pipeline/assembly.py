@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 MODELS = RESOURCES / "models"
 PRESETS = {
-    "default": Effort(shortlist=12, hop_shortlist=2),
+    "default": Effort(shortlist=16, hop_shortlist=2),
     "fast": Effort(shortlist=5, hop_shortlist=0),
 }
 _log = logging.getLogger(__name__)

@@ -1,6 +1,7 @@
 """`fever run`, and its three stages one at a time. Each one's output is the next one's input."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from enum import StrEnum
 from itertools import tee
 from pathlib import Path
@@ -152,7 +153,7 @@ def _process(
     file = ClaimFile(source, parse, reading.read_options())
     stale = _OUTPUTS[_OUTPUTS.index(first_output) :]
 
-    def rows() -> Iterator[Row]:
+    def rows() -> Generator[Row, None, None]:
         for_work, for_output = tee(file)
         additions = work(parsed for _, parsed in for_work)
         with progress(name, "claim", len(file)) as bar:
@@ -161,4 +162,5 @@ def _process(
                 yield {"id": row["id"], "claim": row["claim"]} | kept | added
                 bar.update()
 
-    write_rows(out, rows(), list(file.columns))
+    with closing(rows()) as finished:
+        write_rows(out, finished, list(file.columns))

@@ -9,6 +9,7 @@ from fever_pipeline.corpus.pages import split_title
 from fever_pipeline.corpus.search import Hit
 from fever_pipeline.records import Claim
 from fever_pipeline.retrieval.mentions import Span, spans
+from fever_pipeline.selection.shortlist import shortlist
 from fever_pipeline.stages import digest
 from fever_pipeline.text import name_key, terms
 
@@ -16,6 +17,7 @@ PAGES_PER_CLAIM = 5
 MAX_PAGES = 15
 _MENTIONS = 5
 _NAMESAKES = 40
+_NEIGHBOURS = 5
 _SEARCH_TERMS = 8
 _SEARCH_HITS = 30
 # Longer posting lists cost most of a query's time and say least about a page.
@@ -57,7 +59,7 @@ class Weights:
         return (
             self.rarity * rarity
             + self.proper * span.proper
-            + self.subject * (span.start == 0)
+            + self.subject * span.opens
             + self.nested * is_nested
             + self.ragged * span.ragged
         )
@@ -74,7 +76,7 @@ class LinkingRetriever:
         self.fingerprint = digest("linker", 1, asdict(self._weights), index.fingerprint)
 
     def retrieve(self, claims: Sequence[Claim]) -> list[list[str]]:
-        return [self._pages(claim.text) for claim in claims]
+        return [self._with_neighbours(claim.text, self._pages(claim.text)) for claim in claims]
 
     def _pages(self, claim: str) -> list[str]:
         search, weights = self._index.search, self._weights
@@ -105,6 +107,22 @@ class LinkingRetriever:
             for rank, (cost, page) in enumerate(ranked[:MAX_PAGES])
             if rank < PAGES_PER_CLAIM or cost <= ranked[0][0] + weights.within
         ]
+
+    def _with_neighbours(self, claim: str, pages: list[str]) -> list[str]:
+        """Add the pages named in the best page's best sentence: a claim may need one that it does
+        not name, and among millions no search finds that."""
+        search, store = self._index.search, self._index.store
+        neighbours = []
+        for sentence in shortlist(claim, self._index.pages(pages[:1]), 1):
+            names = [
+                span for span in spans(sentence.text, names_only=True) if search.has_name(span.key)
+            ]
+            for span in names:
+                if span.proper == 1 and not any(map(span.is_inside, names)):
+                    neighbours += [
+                        store.id_and_title(n)[0] for n, _ in search.titled(span.key, [], 1)
+                    ]
+        return list(dict.fromkeys(pages + neighbours))[: len(pages) + _NEIGHBOURS]
 
     def _namesakes(self, name: str, idf: dict[str, float]) -> list[Hit]:
         """The pages of one name that best fit the claim, and any whose whole title it is."""

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from fever_pipeline.text import english, name_key
 
 _MAX_WORDS = 14
+_ARTICLES = ("a", "an", "the")
 
 
 @dataclass(frozen=True)
 class Span:
     """Words `start` up to `end`. `proper` is how much it looks like a whole name, from 0 to 1.
-    It is `ragged` if it starts or ends with a small word that no capital ties to it."""
+    It is `ragged` if it starts or ends with a small word that no capital ties to it. It `opens`
+    the text if at most an article comes before it."""
 
     text: str
     key: str
@@ -19,6 +21,7 @@ class Span:
     end: int
     proper: float
     ragged: bool
+    opens: bool
 
     def is_inside(self, other: "Span") -> bool:
         is_shorter = self.end - self.start < other.end - other.start
@@ -52,5 +55,6 @@ def spans(text: str, *, names_only: bool = False) -> Iterator[Span]:
                     continue
             surface = text[first.idx : last.idx + len(last)]
             ragged = any(words[i].is_stop and not capital[i] for i in (start, end - 1))
-            ragged |= start == 0 and first.is_stop and not all(capital[1:2])
-            yield Span(surface, name_key(surface), start, end, proper, ragged)
+            ragged |= start == 0 and first.is_stop and not any(capital[1:end]) and end > 1
+            opens = start == 0 or (start == 1 and words[0].lower_ in _ARTICLES)
+            yield Span(surface, name_key(surface), start, end, proper, ragged, opens)

@@ -10,7 +10,6 @@ from fever_pipeline.selection.shortlist import bm25_shares
 from fever_pipeline.text import terms
 
 _MAX_NAMES = 50
-_HOP_OFFSET = 0.0
 _BELOW_ANCHOR = 0.01
 _ANCHOR_CHARACTERS = 240
 _MAX_QUERY_CHARACTERS = 440
@@ -32,7 +31,7 @@ def hop_query(claim: str, anchor: Sentence) -> str:
 
 def hop_score(score: float, anchor_score: float) -> float:
     """A sentence reached through another ranks below it."""
-    return round(min(score + _HOP_OFFSET, anchor_score - _BELOW_ANCHOR), 4)
+    return round(min(score, anchor_score - _BELOW_ANCHOR), 4)
 
 
 def hops(

@@ -28,7 +28,7 @@ class VerifierRecipe:
 
     encoder: str = DEBERTA
     reading: Reading = Reading()
-    architecture: Architecture = Architecture(members=5)
+    architecture: Architecture = Architecture(members=3)
     schedule: Schedule = Schedule(3e-4, batch_size=64, epochs=6, patience=4, weight_decay=0.1)
     preset: str = "default"
     fine_tune: bool = False

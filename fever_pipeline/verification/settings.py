@@ -19,7 +19,7 @@ class Architecture:
     """The layers above the encoder. `width` is d; None keeps the encoder's, as the paper does.
     `members` heads are trained side by side and averaged."""
 
-    width: int | None = 64
+    width: int | None = 128
     layers: int = 2
     heads: int = 4
     graphs: str = "both"
