@@ -47,7 +47,7 @@ class Stance:
     """The part that one sentence played in a verdict.
 
     `stance` is supports, refutes or neutral. A sentence that was not `read` was set aside as
-    off-topic. `weight` is its share of the `removal_effect`s: how far the probabilities move
+    less relevant. `weight` is its share of the `removal_effect`s: how far the probabilities move
     when the verdict is made again without it. `routing_weight` is its share of the votes for the
     winning capsule.
     """

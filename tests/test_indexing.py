@@ -155,6 +155,12 @@ def test_each_kind_of_document_cites_its_file_and_place(tmp_path, caplog):
     assert all(f"Skipped {folder / name}" in caplog.text for name in unreadable)
 
 
+def test_the_first_of_several_equal_headings_is_not_the_title(tmp_path):
+    (tmp_path / "staff.md").write_text("# Ann\n\nShe cooks.\n\n# Bo\n\nHe drives.")
+    build_index(tmp_path, tmp_path / "index")
+    assert [s.title for s in sentences(tmp_path / "index")] == ["staff, Ann", "staff, Bo"]
+
+
 def test_a_long_pdf_that_no_claim_names(tmp_path):
     pages = [
         f"Pump {n} is inspected every week. Its filter is changed by the day shift. " * 8

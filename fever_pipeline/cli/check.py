@@ -10,6 +10,7 @@ from fever_pipeline.cli.options import AsJson, Explain, Html, MinConfidence, Pip
 from fever_pipeline.errors import FeverError
 
 FAIL_ON_STATUS = 1
+_BAR_FROM = 20
 
 
 def check(
@@ -60,7 +61,9 @@ def check(
 
     pipeline = flags.pipeline()
     checked = pipeline.run(claims, explain=explain or bool(html and pipeline.can_explain))
-    results = list(progress("check", "claim", len(claims), iterable=checked, delay=10, leave=False))
+    results = list(
+        progress("check", "claim", len(claims), len(claims) >= _BAR_FROM, iterable=checked)
+    )
     findings = Findings(results, pipeline.corpus_name, min_confidence, pieces)
     if html:
         from fever_pipeline.report.pages import check_page

@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -100,6 +101,8 @@ def _connect(address: str | None) -> Any:
             ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, ValueError) as error:
         raise FeverError(f"No Ray cluster answers at {address}. Check --address.") from error
+    # Bounded restarts are deprecated, but without them a claim that kills workers would loop.
+    warnings.filterwarnings("ignore", message="`ray_remote_args`")
     logging.getLogger("ray.data").setLevel(logging.ERROR)
     context = ray.data.DataContext.get_current()
     context.execution_options.preserve_order = True

@@ -4,6 +4,7 @@ With no batches there is no padding, and no vector can depend on its neighbours.
 """
 
 import json
+import logging
 import os
 import shutil
 from collections.abc import Sequence
@@ -49,6 +50,9 @@ def export_once(spec: EncoderSpec, changes: Tensors, folder: Path, int8: bool) -
         if not folder.exists():
             from fever_pipeline.encoders.onnx_export import export
 
+            logging.getLogger(__name__).info(
+                "Preparing %s for this CPU. This happens once.", spec.name
+            )
             partial = folder.with_suffix(".partial")
             shutil.rmtree(partial, ignore_errors=True)
             partial.mkdir()

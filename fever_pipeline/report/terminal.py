@@ -67,7 +67,9 @@ def _evidence(result: Result, explain: bool, limit: int | None) -> Iterator[str]
         )
         if why:
             stance = why.stances[number - 1]
-            weight = f"weight {percent(stance.weight)}" if stance.read else "set aside as off-topic"
+            weight = (
+                f"weight {percent(stance.weight)}" if stance.read else "set aside as less relevant"
+            )
             yield f"     -> {stance.stance}, {weight}"
     if why:
         yield from _workings(why)

@@ -10,7 +10,9 @@ from fever_pipeline.formats.decoding import check_expansion, decode
 
 _BLANK_LINE = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*\u2022]|\d+[.)])\s)")
 _FRONT_MATTER = re.compile(r"\A---\r?\n.*?\n---\r?\n", re.DOTALL)
+_WORD_HEADING = re.compile(r"title|heading (\d)", re.IGNORECASE)
 _HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
+_LEVELS = [name[1] for name in _HEADINGS]
 _BLOCKS = [
     *_HEADINGS,
     "p",
@@ -31,8 +33,8 @@ _NOT_CONTENT = ["head", "title", "script", "style", "template", "noscript", "nav
 # A line this much shorter than a PDF page's longest ends its paragraph, or is a heading.
 _SHORT_LINE_SHARE = 0.6
 
-Block = tuple[bool, str]
-"""Whether it is a heading, and its text."""
+Block = tuple[int | None, str]
+"""A heading's level, or None for a paragraph; and its text."""
 
 
 def paragraphs(text: str) -> list[str]:
@@ -91,38 +93,42 @@ READERS: dict[str, Callable[[bytes, str], Document]] = {
 def _html_document(html: str) -> Document:
     from bs4 import BeautifulSoup
 
-    soup = BeautifulSoup(html, "lxml")
+    soup = BeautifulSoup(html.replace("\1", " "), "lxml")
     title = soup.title.get_text() if soup.title else ""
     for tag in soup(_NOT_CONTENT):
         tag.extract()
     # The parser lets no NUL through, so it is free to mark where blocks and headings start.
     for tag in soup(_BLOCKS):
-        tag.insert(0, "\0\1" if tag.name in _HEADINGS else "\0")
+        tag.insert(0, f"\0{tag.name[1]}\1" if tag.name in _HEADINGS else "\0")
         tag.append("\0")
     for tag in soup(["td", "th"]):
         tag.append(" | " if tag.find_next_sibling() else "")
     for tag in soup("br"):
         tag.replace_with(" ")
-    blocks = soup.get_text().split("\0")
-    return _document(title, ((block.startswith("\1"), block.lstrip("\1")) for block in blocks))
+    blocks = (block.rpartition("\1") for block in soup.get_text().split("\0"))
+    return _document(
+        title, ((int(level) if level in _LEVELS else None, text) for level, _, text in blocks)
+    )
 
 
 def _word_blocks(document: Any) -> Iterator[Block]:
     for item in document.iter_inner_content():
         if hasattr(item, "rows"):
-            yield from ((False, " | ".join(cell.text for cell in row.cells)) for row in item.rows)
+            yield from ((None, " | ".join(cell.text for cell in row.cells)) for row in item.rows)
         else:
-            yield (item.style.name or "").lower().startswith(("heading", "title")), item.text
+            heading = _WORD_HEADING.fullmatch(item.style.name or "")
+            yield int(heading[1] or 0) if heading else None, item.text
 
 
 def _document(title: str, blocks: Iterable[Block]) -> Document:
-    """A heading that opens the document is its title."""
+    """A heading that opens the document and outranks all the others is its title."""
+    filled = [(level, text) for level, text in blocks if text.strip()]
+    levels = [level for level, _ in filled if level is not None]
+    if levels and filled[0][0] is not None and all(level > levels[0] for level in levels[1:]):
+        title = filled[0][1]
     sections: list[tuple[str, list[str]]] = []
-    for is_heading, text in blocks:
-        if not text.strip():
-            continue
-        if is_heading and not sections:
-            title = text
+    for level, text in filled:
+        is_heading = level is not None
         if is_heading or not sections:
             sections.append((text if is_heading else "", []))
         if not is_heading:
