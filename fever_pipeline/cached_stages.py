@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from fever_pipeline.cache import Cache
@@ -78,6 +79,7 @@ def verify(
     def work(batch: list[Claim], its_evidence: list[Sequence[Sentence]]) -> list[Any]:
         return [verdict_json(verdict) for verdict in judge(batch, its_evidence)]
 
+    evidence = [[replace(s, text=tidy(s.text)) for s in sentences] for sentences in evidence]
     keyed = [list(map(sentence_json, sentences)) for sentences in evidence]
     kind = "explain" if explain else "verify"
     return list(

@@ -21,6 +21,10 @@ def test_best_page(claim, page):
     assert Pipeline().retrieve([Claim(1, claim)])[0][0] == page
 
 
+def test_pages_that_the_best_sentence_names_are_added():
+    assert "Warsaw" in Pipeline().retrieve([Claim(1, "Marie Curie was born abroad.")])[0]
+
+
 def test_nothing_matches():
     assert Pipeline().retrieve([Claim(1, "Zzyzx qwv."), Claim(2, "?!")]) == [(), ()]
 

@@ -36,6 +36,15 @@ def test_index_and_selector(stored):
     )
 
 
+def test_an_index_that_cannot_be_written_to_opens(stored, monkeypatch):
+    for lock in stored.glob("index/*/search/.*.lock"):
+        lock.unlink()
+    # Root may write anywhere, so permissions cannot set this up.
+    monkeypatch.setattr("os.access", lambda *_: False)
+    assert Pipeline(stored / "index", cache=False).retrieve([CLAIM])[0][0] == "Mars"
+    assert not list(stored.glob("index/*/search/.*.lock"))
+
+
 def test_verifier_and_stage_file(stored):
     (expected,) = read_rows(stored / "verified.jsonl")
     done = fever(

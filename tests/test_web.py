@@ -144,7 +144,7 @@ def test_score_page_at_twenty_thousand_claims(page, tmp_path):
         ("page missed", 3),
         ("only the other run right", 1),
     ]:
-        page.get_by_label("Cause").select_option(cause)
+        page.get_by_role("combobox").select_option(cause)
         expect(page.get_by_role("status")).to_have_text("Showing 50 of 5000")
         expect(page.locator("#cases h3").first).to_have_text(f"{HOSTILE} {first}")
     page.get_by_role("button").press("Enter")
@@ -155,7 +155,7 @@ def test_score_page_at_twenty_thousand_claims(page, tmp_path):
 def test_the_app_by_keyboard(page, server):
     page.goto(server)
     expect(page.locator("textarea")).to_be_focused()
-    page.keyboard.type("Mars has two moons. It is the largest planet.")
+    page.keyboard.type("Mars has two moons. It is the first planet from the Sun.")
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     expect(page.locator(".marked .tag")).to_have_text(

@@ -1,6 +1,8 @@
 """The tantivy index over pages' names and text. Queries are built from terms, never parsed."""
 
 import math
+import os
+import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -50,6 +52,12 @@ class Search:
     """`title` is a whole title's key; `name` is the key of a title without its qualifier."""
 
     def __init__(self, folder: Path) -> None:
+        if not os.access(folder, os.W_OK):
+            # tantivy takes a lock file even to read, so give it links in a folder that it can write.
+            self._links = tempfile.TemporaryDirectory()
+            for file in folder.resolve().glob("[!.]*"):
+                Path(self._links.name, file.name).symlink_to(file)
+            folder = Path(self._links.name)
         index = tantivy.Index.open(str(folder))
         index.config_reader(reload_policy="manual")
         self._schema = index.schema

@@ -96,7 +96,8 @@ def graphs(
     for (claim, sentences), scores in zip(cases, relevance, strict=True):
         first_of_text: dict[str, int] = {}
         for i in _order(sentences, scores) if ranker else range(len(sentences)):
-            first_of_text.setdefault(sentences[i].titled_text, i)
+            if sentences[i].text:
+                first_of_text.setdefault(sentences[i].titled_text, i)
         kept = list(first_of_text.values())
         scored = tuple(replace(sentences[i], score=scores[i]) for i in kept)
         result.append(Graph(claim, scored, tuple(kept)))
