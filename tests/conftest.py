@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 
@@ -15,6 +16,8 @@ def exported_models(tmp_path_factory):
     os.environ["FEVER_HOME"] = str(home)
     os.environ["PYTHONPATH"] = str(ROOT)
     os.environ.pop("FEVER_CONTACT", None)
+    # Started in the background, a shell ignores Ctrl-C, and the processes under test would too.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     return home / "onnx"
 
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -60,12 +61,16 @@ def weights(folder):
     return load_file(folder / "model.safetensors")
 
 
-@pytest.mark.parametrize("command", [FROZEN, SELECTOR], ids=["verifier", "selector"])
-def test_a_killed_run_resumes_to_the_same_model(command, tmp_path, demo_rows):
+@pytest.mark.parametrize(
+    ("command", "how"),
+    [(FROZEN, signal.SIGINT), (SELECTOR, signal.SIGKILL)],
+    ids=["verifier", "selector"],
+)
+def test_a_killed_run_resumes_to_the_same_model(command, how, tmp_path, demo_rows):
     whole, resumed = tmp_path / "whole", tmp_path / "resumed"
     process = start(*command, "--out", resumed)
     wait_until((resumed / "curves.jsonl").exists, process)
-    process.kill()
+    process.send_signal(how)
     process.communicate()
     assert not (resumed / "config.json").exists()
     assert " 0/" not in fever(*command, "--out", resumed).stderr.rpartition("pair")[2]

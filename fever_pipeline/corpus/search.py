@@ -53,7 +53,7 @@ class Search:
 
     def __init__(self, folder: Path) -> None:
         if not os.access(folder, os.W_OK):
-            # tantivy takes a lock file even to read, so give it links in a folder that it can write.
+            # tantivy takes a lock file even to read, so it gets a writable folder of links.
             self._links = tempfile.TemporaryDirectory()
             for file in folder.resolve().glob("[!.]*"):
                 Path(self._links.name, file.name).symlink_to(file)

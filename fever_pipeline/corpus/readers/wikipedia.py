@@ -15,7 +15,7 @@ def parse_lines(lines: str) -> list[Line]:
     for row in lines.split("\n"):
         number, *columns = row.split("\t")
         # A row without a number is the tail of a link that held a line break.
-        if columns and number.isdecimal() and len(number) < 10 and columns[0].strip():
+        if columns and number.strip().isdecimal() and len(number) < 10 and columns[0].strip():
             line = Line(int(number), columns[0], [link for link in columns[2::2] if link])
             parsed.setdefault(line.number, line)
     return list(parsed.values())
