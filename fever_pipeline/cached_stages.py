@@ -79,11 +79,13 @@ def verify(
     def work(batch: list[Claim], its_evidence: list[Sequence[Sentence]]) -> list[Any]:
         return [verdict_json(verdict) for verdict in judge(batch, its_evidence)]
 
-    evidence = [[replace(s, text=tidy(s.text)) for s in sentences] for sentences in evidence]
-    keyed = [list(map(sentence_json, sentences)) for sentences in evidence]
+    tidied: list[Sequence[Sentence]] = [
+        [replace(s, text=tidy(s.text)) for s in sentences] for sentences in evidence
+    ]
+    keyed = [list(map(sentence_json, sentences)) for sentences in tidied]
     kind = "explain" if explain else "verify"
     return list(
-        map(parse_verdict, _through(cache, kind, stage.fingerprint, claims, evidence, keyed, work))
+        map(parse_verdict, _through(cache, kind, stage.fingerprint, claims, tidied, keyed, work))
     )
 
 

@@ -81,7 +81,7 @@ class MediaWiki:
         continuation: Reply = {}
         for _ in range(_MAX_CONTINUATIONS):
             reply = self._retried({**parameters, **continuation})
-            part = reply.get("query", {})
+            part: Reply = reply.get("query", {})
             for page in part.pop("pages", []):
                 pages.setdefault(page.get("title", ""), {}).update(page)
             merged = part | merged
