@@ -3,8 +3,10 @@
 import json
 import logging
 import os
+import sys
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -50,8 +52,7 @@ def run_on_ray(
         raise FeverError(
             "Workers would multiply a wiki's rate limit. Use --engine local, or an --index."
         )
-    ray = _connect(address)
-    try:
+    with _cluster(address) as ray:
         resources = ray.cluster_resources()
         unit = "GPU" if resources.get("GPU") and flags.device in ("auto", "cuda") else "CPU"
         slots = int(resources.get(unit, 1))
@@ -73,13 +74,22 @@ def run_on_ray(
             if error := task["error"][0]:
                 raise FeverError(f"On a Ray worker: {error}")
             yield from json.loads(task["rows"][0])
-    except ray.exceptions.RayError as error:
-        cause = str(error).strip().splitlines()[-1]
-        raise FeverError(
-            f"Ray gave up ({cause}). Try fewer --workers, or --engine local."
-        ) from error
-    finally:
-        ray.shutdown()
+
+
+@contextmanager
+def _cluster(address: str | None) -> Iterator[Any]:
+    # Ray prints its warnings to standard output, where the rows may be going.
+    with redirect_stdout(sys.stderr):
+        ray = _connect(address)
+        try:
+            yield ray
+        except ray.exceptions.RayError as error:
+            cause = str(error).strip().splitlines()[-1]
+            raise FeverError(
+                f"Ray gave up ({cause}). Try fewer --workers, or --engine local."
+            ) from error
+        finally:
+            ray.shutdown()
 
 
 def _connect(address: str | None) -> Any:
