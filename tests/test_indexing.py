@@ -65,6 +65,17 @@ def test_the_second_hop_follows_links(tmp_path):
     assert "Prize" in [sentence.page for sentence in evidence]
 
 
+def test_the_second_hop_follows_a_title_in_lower_case(tmp_path):
+    pages = [
+        {"title": "Acme Kettle", "text": "The Acme Kettle comes with the standard warranty."},
+        {"title": "Standard warranty", "text": "Faults are repaired free for three years."},
+    ]
+    build_index(write_rows(tmp_path / "pages.jsonl", pages), tmp_path / "index")
+    pipeline, claims = Pipeline(tmp_path / "index"), [Claim(1, "The Acme Kettle is covered.")]
+    (evidence,) = pipeline.select(claims, [pipeline.retrieve(claims)[0][:1]])
+    assert [sentence.title for sentence in evidence] == ["Acme Kettle", "Standard warranty"]
+
+
 @pytest.mark.parametrize(
     ("tokenised", "plain"),
     [

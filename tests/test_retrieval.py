@@ -12,6 +12,7 @@ from fever_pipeline import Claim, FeverError, Pipeline
         ("Titanic is a film that stars Kate Winslet.", "Titanic_-LRB-1997_film-RRB-"),
         ("gabriel garcia marquez sang", "Gabriel_Garci\u0301a_Ma\u0301rquez"),
         ("ROALD DAHL'S DOG BARKED", "Roald_Dahl"),
+        ("Rould Dahl liked Mars.", "Roald_Dahl"),
         ("Penguins sing.", "Penguin"),
         ("Ringo Starr drummed.", "The_Beatles"),
         ('text:krill AND ( "whale* -', "Blue_whale"),

@@ -55,9 +55,10 @@ class Index:
         context_terms = list(dict.fromkeys(terms(context)))
         found = {}
         for name in names:
-            hits = self.search.titled(name_key(name), context_terms, 1)
-            hits += self.search.named(name_key(name), context_terms, 1)
-            found[name] = [self.store.page(number) for number in dict(hits)]
+            if self.search.has_title_or_name(key := name_key(name)):
+                hits = self.search.titled(key, context_terms, 1)
+                hits += self.search.named(key, context_terms, 1)
+                found[name] = [self.store.page(number) for number in dict(hits)]
         return found
 
 

@@ -67,6 +67,9 @@ class Search:
     def has_name(self, name: str) -> bool:
         return self._searcher.doc_freq("name", name) > 0
 
+    def has_title_or_name(self, key: str) -> bool:
+        return self.has_name(key) or self._searcher.doc_freq("title", key) > 0
+
     def pages_with(self, term: str) -> int:
         return self._searcher.doc_freq("text", term)
 
@@ -83,6 +86,11 @@ class Search:
 
     def titled(self, title: str, terms: Sequence[str], limit: int) -> list[Hit]:
         return self._top(self._within("title", title, terms), limit)
+
+    def nearly_named(self, name: str, limit: int) -> list[int]:
+        """Pages whose name is one slip of the keyboard from this one."""
+        query = Query.fuzzy_term_query(self._schema, "name", name, distance=1)
+        return [number for number, _ in self._top([(Occur.Must, query)], limit)]
 
     def covering(self, name: str, weights: Mapping[str, float], limit: int) -> list[Hit]:
         """Namesakes by the summed weights of the terms that they hold, however long they are."""

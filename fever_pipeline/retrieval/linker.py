@@ -1,7 +1,7 @@
 """The default retriever: entity linking against an index's titles, plus full-text search."""
 
 import math
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import asdict, dataclass
 
 from fever_pipeline.corpus.index import Index
@@ -14,10 +14,14 @@ from fever_pipeline.stages import digest
 from fever_pipeline.text import name_key, terms
 
 PAGES_PER_CLAIM = 5
-MAX_PAGES = 15
+MAX_PAGES = 25
 _MENTIONS = 5
+_ASSURED_MENTIONS = 3
+_RESPELLINGS = 3
 _NAMESAKES = 40
-_NEIGHBOURS = 5
+_NEIGHBOURS = 8
+_NEIGHBOUR_PAGES = 2
+_NEIGHBOUR_SENTENCES = 3
 _SEARCH_TERMS = 8
 _SEARCH_HITS = 30
 # Longer posting lists cost most of a query's time and say least about a page.
@@ -41,9 +45,9 @@ class Weights:
     spelling: float = 0.15
     qualifier: float = 0.3
     plain_title: float = 0.25
-    bm25: float = 0.3
+    bm25: float = 0.6
     coverage: float = 1.0
-    search: float = 2.0
+    search: float = 1.3
     crowding: float = -0.4
     within: float = 2.0
 
@@ -73,7 +77,7 @@ class LinkingRetriever:
     def __init__(self, index: Index, weights: Weights | None = None) -> None:
         self._index = index
         self._weights = weights or Weights()
-        self.fingerprint = digest("linker", 1, asdict(self._weights), index.fingerprint)
+        self.fingerprint = digest("linker", 2, asdict(self._weights), index.fingerprint)
 
     def retrieve(self, claims: Sequence[Claim]) -> list[list[str]]:
         return [self._with_neighbours(claim.text, self._pages(claim.text)) for claim in claims]
@@ -84,7 +88,8 @@ class LinkingRetriever:
         total_idf = sum(idf.values()) or 1.0
         hits = search.matching(self._search_terms(idf), _SEARCH_HITS)
         scores = {number: weights.search * bm25 / total_idf for number, bm25 in hits}
-        for salience, name in self._mentions(claim, idf, total_idf):
+        mentions = self._mentions(claim, idf, total_idf)
+        for salience, name in mentions:
             for number, fit in self._namesakes(name, idf):
                 score = salience + fit / total_idf
                 scores[number] = max(score, scores.get(number, score))
@@ -102,18 +107,24 @@ class LinkingRetriever:
             for namesakes in by_name.values()
             for rank, (score, page) in enumerate(sorted(namesakes, reverse=True), 1)
         )
-        return [
+        pages = [
             page
             for rank, (cost, page) in enumerate(ranked[:MAX_PAGES])
             if rank < PAGES_PER_CLAIM or cost <= ranked[0][0] + weights.within
         ]
+        # Among millions, pages that share a rare word can crowd out the one that is named.
+        named = [
+            max(by_name[name])[1] for _, name in mentions[:_ASSURED_MENTIONS] if name in by_name
+        ]
+        return list(dict.fromkeys(pages + named))
 
     def _with_neighbours(self, claim: str, pages: list[str]) -> list[str]:
-        """Add the pages named in the best page's best sentence: a claim may need one that it does
-        not name, and among millions no search finds that."""
+        """Add the pages named in the best pages' best sentences: a claim may need one that it
+        does not name, and among millions no search finds that."""
         search, store = self._index.search, self._index.store
         neighbours = []
-        for sentence in shortlist(claim, self._index.pages(pages[:1]), 1):
+        best = self._index.pages(pages[:_NEIGHBOUR_PAGES])
+        for sentence in shortlist(claim, best, _NEIGHBOUR_SENTENCES):
             names = [
                 span for span in spans(sentence.text, names_only=True) if search.has_name(span.key)
             ]
@@ -156,9 +167,15 @@ class LinkingRetriever:
             salience[name] = max(score, salience.get(name, score))
         return sorted(((score, name) for name, score in salience.items()), reverse=True)[:_MENTIONS]
 
-    def _names(self, span: Span) -> Iterator[str]:
-        """Titles are singular, and claims often drop their article."""
+    def _names(self, span: Span) -> list[str]:
+        """Titles are singular, and claims often drop their article or misspell a name."""
         variants = [span.key, span.key.removesuffix("s").strip()]
         if span.proper:
             variants.append(f"the {span.key}")
-        return filter(self._index.search.has_name, dict.fromkeys(variants))
+        search = self._index.search
+        names = [name for name in dict.fromkeys(variants) if search.has_name(name)]
+        if not names and span.proper == 1 and " " in span.key and not span.ragged:
+            numbers = search.nearly_named(span.key, _RESPELLINGS)
+            titles = (self._index.store.id_and_title(number)[1] for number in numbers)
+            return list(dict.fromkeys(name_key(split_title(title)[0]) for title in titles))
+        return names

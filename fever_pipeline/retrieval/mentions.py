@@ -28,14 +28,14 @@ class Span:
         return is_shorter and other.start <= self.start and self.end <= other.end
 
 
-def spans(text: str, *, names_only: bool = False) -> Iterator[Span]:
+def spans(text: str, *, names_only: bool = False, max_words: int = _MAX_WORDS) -> Iterator[Span]:
     """Every run of words, or with `names_only` those that are written like one name."""
     words = [token for token in english().tokenizer(text) if name_key(token.text)]
     # Capitals mean nothing in text that is all in one case.
     is_cased = not (text.islower() or text.isupper())
     capital = [is_cased and not word.text[0].islower() and word.text[0] != "'" for word in words]
     for start, first in enumerate(words):
-        for end in range(start + 1, min(start + _MAX_WORDS, len(words)) + 1):
+        for end in range(start + 1, min(start + max_words, len(words)) + 1):
             if names_only and not (capital[start] and capital[end - 1]):
                 continue
             if names_only and any(

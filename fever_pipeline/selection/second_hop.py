@@ -9,13 +9,16 @@ from fever_pipeline.retrieval.mentions import spans
 from fever_pipeline.selection.shortlist import bm25_shares
 from fever_pipeline.text import terms
 
-_MAX_NAMES = 50
+_MAX_NAMES = 150
 _BELOW_ANCHOR = 0.01
 _ANCHOR_CHARACTERS = 240
 _MAX_QUERY_CHARACTERS = 440
-_FIRST_ANCHOR_BONUS = 0.5
-_LEAD_BONUS = 0.6
-_WHOLE_NAME_BONUS = 0.5
+_COMMON_NAME_WORDS = 3
+# Added to two BM25 scores, each scaled to at most 1.
+_FIRST_ANCHOR_BONUS = 0.7
+_LEAD_BONUS = 0.9
+_PROPER_NAME_BONUS = 0.9
+_LONG_NAME_BONUS = 0.5
 
 
 class Hop(NamedTuple):
@@ -37,31 +40,47 @@ def hop_score(score: float, anchor_score: float) -> float:
 def hops(
     claim: str, anchors: Sequence[Sentence], pages: Sequence[Page], corpus: Corpus, size: int
 ) -> list[Hop]:
-    """The likeliest sentences, one a page, for what the best anchor leaves open in the claim."""
+    """The likeliest sentences for what the best anchor leaves open in the claim."""
     if not anchors:
         return []
-    links = {(page.id, line.number): line.links for page in pages for line in page.lines}
-    names: dict[str, tuple[Sentence, float]] = {}
-    for anchor in anchors:
-        bonus = _FIRST_ANCHOR_BONUS * (anchor is anchors[0])
-        for link in links.get((anchor.page, anchor.line), ()):
-            names.setdefault(link, (anchor, bonus + _WHOLE_NAME_BONUS))
-        for span in spans(anchor.text[: 4 * _ANCHOR_CHARACTERS], names_only=True):
-            names.setdefault(span.text, (anchor, bonus + _WHOLE_NAME_BONUS * span.proper))
+    names = _names(anchors, pages)
     likeliest = sorted(names, key=lambda name: (-names[name][1], name.count(" ") > 3))
     found = corpus.named(likeliest[:_MAX_NAMES], f"{claim} {anchors[0].text}")
 
-    candidates, priors = [], []
+    priors: dict[Hop, float] = {}
+    reached = {anchors[0].page}
     for name, named_pages in found.items():
         anchor, bonus = names[name]
         for page in named_pages:
-            if page.id not in (anchor.page, anchors[0].page):
-                candidates += [Hop(anchor, page.sentence(line)) for line in page.lines]
-                priors += [bonus + _LEAD_BONUS * (line.number == 0) for line in page.lines]
-    subject = set(terms(anchors[0].title))
-    open_terms = [term for term in terms(claim) if term not in subject]
-    matches = bm25_shares(open_terms, [hop.sentence.titled_text for hop in candidates])
-    best_of_page: dict[str, Hop] = {}
-    for i in sorted(range(len(candidates)), key=lambda i: -(matches[i] + priors[i])):
-        best_of_page.setdefault(candidates[i].sentence.page, candidates[i])
-    return list(best_of_page.values())[:size]
+            if page.id != anchor.page and page.id not in reached:
+                reached.add(page.id)
+                bonus_of_page = bonus + _LONG_NAME_BONUS * (" " in name)
+                for line in page.lines:
+                    hop = Hop(anchor, page.sentence(line))
+                    priors[hop] = bonus_of_page + _LEAD_BONUS * (line.number == 0)
+    texts = [hop.sentence.titled_text for hop in priors]
+    for settled in (set(terms(anchors[0].title)), set(terms(anchors[0].titled_text))):
+        open_terms = [term for term in terms(claim) if term not in settled]
+        for hop, match in zip(priors, bm25_shares(open_terms, texts), strict=True):
+            priors[hop] += match
+    return sorted(priors, key=priors.__getitem__, reverse=True)[:size]
+
+
+def _names(anchors: Sequence[Sentence], pages: Sequence[Page]) -> dict[str, tuple[Sentence, float]]:
+    """What the anchors link to or mention, each with its anchor and how likely it is a title."""
+    links = {(page.id, line.number): line.links for page in pages for line in page.lines}
+    names: dict[str, tuple[Sentence, float]] = {}
+    for anchor in anchors:
+        text = anchor.text[: 4 * _ANCHOR_CHARACTERS]
+        mentions = [(link, 1.0) for link in links.get((anchor.page, anchor.line), ())]
+        mentions += [(span.text, span.proper) for span in spans(text, names_only=True)]
+        if anchor is anchors[0]:
+            mentions += [
+                (span.text, span.proper)
+                for span in spans(text, max_words=_COMMON_NAME_WORDS)
+                if not span.ragged
+            ]
+        for name, proper in mentions:
+            bonus = _FIRST_ANCHOR_BONUS * (anchor is anchors[0]) + _PROPER_NAME_BONUS * proper
+            names.setdefault(name, (anchor, bonus))
+    return names

@@ -31,7 +31,7 @@ class RankingSelector:
     @property
     def fingerprint(self) -> str:
         parts = asdict(self._effort), self._ranker.fingerprint, self._corpus.fingerprint
-        return digest("selector", 1, *parts)
+        return digest("selector", 2, *parts)
 
     def load(self) -> None:
         english()
