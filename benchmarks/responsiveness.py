@@ -11,7 +11,7 @@ from benchmarks.harness import WORK, Slice, Work, fever, read, slice_index, writ
 from fever_pipeline import Claim, Label, Sentence, Verdict
 from fever_pipeline.storage import fever_home
 
-_REPEATS = 5
+_REPEATS = 11
 
 
 class StandIn:

@@ -1,6 +1,8 @@
 """The `fever` command. Each command imports what it needs when it runs."""
 
+import atexit
 import errno
+import gc
 import logging
 import os
 import signal
@@ -15,6 +17,7 @@ from fever_pipeline.errors import FeverError
 from fever_pipeline.report.terminal import printable
 
 ERROR_STATUS = 2
+_ALLOCATIONS_PER_COLLECTION = 100_000
 _SYSTEM_FIXES = {
     errno.ENOSPC: "Free some disk space, and run the command again",
     errno.EDQUOT: "Free some disk space, and run the command again",
@@ -68,6 +71,9 @@ class _Notices(logging.Handler):
 
 
 def main() -> None:
+    # Combing torch's and spaCy's modules for garbage, on import and at exit, costs a second.
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    atexit.register(gc.freeze)
     log = logging.getLogger("fever_pipeline")
     log.setLevel(logging.INFO)
     log.addHandler(_Notices())

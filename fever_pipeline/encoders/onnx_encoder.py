@@ -66,24 +66,28 @@ def _threads() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _open_session(folder: Path) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    # Sequences differ in length, so a plan for one is of no use to the next.
+    options.enable_mem_pattern = False
+    try:
+        return onnxruntime.InferenceSession(
+            folder / _GRAPH, options, providers=["CPUExecutionProvider"]
+        )
+    except Exception as error:  # The runtime's errors share no other base.
+        raise FeverError(f"The exported model {folder} is damaged. Delete that folder.") from error
+
+
 class OnnxEncoder:
     def __init__(self, spec: EncoderSpec, folder: Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4
-        # Sequences differ in length, so a plan for one is of no use to the next.
-        options.enable_mem_pattern = False
-        try:
-            self._session = onnxruntime.InferenceSession(
-                folder / _GRAPH, options, providers=["CPUExecutionProvider"]
-            )
-        except Exception as error:  # The runtime's errors share no other base.
-            raise FeverError(
-                f"The exported model {folder} is damaged. Delete that folder."
-            ) from error
-        self.width: int = self._session.get_outputs()[0].shape[1]
-        self._tokenize = PairTokenizer(spec)
         self._pool = ThreadPoolExecutor(_threads())
+        # The graph and the vocabulary each take a while to load, so they load side by side.
+        opening = self._pool.submit(_open_session, folder)
+        self._tokenize = PairTokenizer(spec)
+        self._session = opening.result()
+        self.width: int = self._session.get_outputs()[0].shape[1]
 
     def encode(self, pairs: Sequence[Pair]) -> NDArray[Any]:
         vectors = list(self._pool.map(self._run, self._tokenize(pairs)))
