@@ -47,9 +47,8 @@ def main(clients: int = 20, requests_each: int = 6) -> None:
             server.terminate()
     print(
         f"{len(waits)} requests from {clients} clients: {answered.count(False)} errors, "
-        f"{sum(same)} "
-        f"equal to the library's answer, {batches} batches, {rate:.1f} a second, median wait "
-        f"{statistics.median(waits):.1f} s"
+        f"{sum(same)} equal to the library's answer, {batches} batches, {rate:.1f} a second, "
+        f"median wait {statistics.median(waits):.1f} s"
     )
 
 

@@ -17,12 +17,14 @@ def model_folder(name: str, revision: str | None, needed: list[str], wanted: lis
 
 
 def _snapshot(name: str, revision: str | None, needed: list[str], wanted: list[str]) -> Path:
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub import try_to_load_from_cache
 
     try:
         cached = [try_to_load_from_cache(name, file, revision=revision) for file in needed]
         if all(isinstance(path, str) for path in cached):
             return Path(str(cached[0])).parent
+        from huggingface_hub import snapshot_download  # Slow to import, and seldom needed.
+
         return Path(snapshot_download(name, revision=revision, allow_patterns=needed + wanted))
     except Exception as error:  # The hub client raises its HTTP library's errors too.
         pin = f" --revision {revision}" if revision else ""

@@ -64,8 +64,7 @@ class Runtime:
         if not present[self.device]:
             raise FeverError(
                 f"--device {self.device} was asked for, but torch {torch.__version__} finds no "
-                "such "
-                "GPU. Use --device cpu, or install a driver and a build of torch for it."
+                "such GPU. Use --device cpu, or install a driver and a build of torch for it."
             )
         return self.device
 
