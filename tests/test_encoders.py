@@ -12,6 +12,7 @@ from fever_pipeline.encoders.runtime import Runtime
 from fever_pipeline.encoders.spec import DEBERTA, MINILM, EncoderSpec
 from fever_pipeline.encoders.tokens import PairTokenizer
 from fever_pipeline.encoders.torch_encoder import TorchEncoder
+from fever_pipeline.training.tuning import make_trainable
 
 PAIRS = [
     ("Mars has two moons.", "Mars: It has two small moons, Phobos and Deimos."),
@@ -58,6 +59,14 @@ def test_int8_stays_near_torch_for_the_default_models():
         assert (
             relative_error(Runtime("cpu").load(spec, changes).encode(PAIRS[:2]), expected) < bound
         )
+
+
+def test_deberta_made_trainable_gives_the_same_vectors():
+    encoder = TorchEncoder(EncoderSpec.pinned(DEBERTA), {})
+    expected = [encoder.encode([pair]) for pair in PAIRS]
+    make_trainable(encoder, adapter_rank=4, top_layers=2)
+    for pair, vector in zip(PAIRS, expected, strict=True):
+        assert relative_error(encoder.encode([pair]), vector) < 1e-4
 
 
 def test_evidence_is_cut_and_the_claim_never():
