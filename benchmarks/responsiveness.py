@@ -9,7 +9,7 @@ import typer
 
 from benchmarks.harness import WORK, Slice, Work, fever, read, slice_index, write
 from fever_pipeline import Claim, Label, Sentence, Verdict
-from fever_pipeline.storage import fever_home
+from fever_pipeline.core.storage import fever_home
 
 _REPEATS = 11
 

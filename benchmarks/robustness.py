@@ -9,7 +9,7 @@ import typer
 from benchmarks.harness import WORK, Slice, Work, read, share, slice_index, write
 from fever_pipeline import Claim, Label, Pipeline, Sentence, Verdict, build_index
 from fever_pipeline.corpus.treebank import restore
-from fever_pipeline.text import tidy
+from fever_pipeline.text.normal_forms import tidy
 
 
 def main(

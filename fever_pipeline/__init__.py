@@ -6,14 +6,14 @@ The names below are the public API. Every submodule is internal, and may change.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from fever_pipeline.errors import FeverError
-from fever_pipeline.records import Claim, Explanation, Label, Result, Sentence, Stance, Verdict
-from fever_pipeline.stages import Explainer, Retriever, Selector, Verifier
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.core.records import Claim, Explanation, Label, Result, Sentence, Stance, Verdict
+from fever_pipeline.core.stages import Explainer, Retriever, Selector, Verifier
 
 if TYPE_CHECKING:
-    from fever_pipeline.indexing import build_index
-    from fever_pipeline.pipeline import Pipeline
-    from fever_pipeline.retrieval.wiki_settings import Wiki
+    from fever_pipeline.corpus.indexing import build_index
+    from fever_pipeline.corpus.wiki.settings import Wiki
+    from fever_pipeline.pipeline.pipeline import Pipeline
 
 __all__ = [
     "Claim",
@@ -34,7 +34,11 @@ __all__ = [
 ]
 
 # Imported on first use, so that `fever --help` starts at once.
-_LAZY = {"Pipeline": "pipeline", "Wiki": "retrieval.wiki_settings", "build_index": "indexing"}
+_LAZY = {
+    "Pipeline": "pipeline.pipeline",
+    "Wiki": "corpus.wiki.settings",
+    "build_index": "corpus.indexing",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -13,8 +13,8 @@ from fever_pipeline.corpus.readers.wikipedia import parse_lines
 from fever_pipeline.formats import parsers
 from fever_pipeline.formats.claim_file import ClaimFile, ReadOptions
 from fever_pipeline.formats.output import write_rows
-from fever_pipeline.gold import Gold
 from fever_pipeline.scoring.figures import figures
+from fever_pipeline.scoring.gold import Gold
 from fever_pipeline.scoring.prediction import Outcome, Prediction
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=120)

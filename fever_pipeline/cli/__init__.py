@@ -13,7 +13,7 @@ import typer
 
 from fever_pipeline.cli import cache, check, download, index, score, serve, stages, train
 from fever_pipeline.cli.options import expand_groups
-from fever_pipeline.errors import FeverError
+from fever_pipeline.core.errors import FeverError
 from fever_pipeline.report.terminal import printable
 
 ERROR_STATUS = 2

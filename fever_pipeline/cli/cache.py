@@ -7,7 +7,7 @@ from typer import Option
 
 def info() -> None:
     """Show where the cache is, its size, and its entries by stage."""
-    from fever_pipeline.cache import Cache
+    from fever_pipeline.core.cache import Cache
 
     cache = Cache.at_home()
     counts = cache.counts() if cache.files() else {}
@@ -22,7 +22,7 @@ def clear(
     ] = False,
 ) -> None:
     """Delete all cached results. Indexes and models stay."""
-    from fever_pipeline.cache import Cache
+    from fever_pipeline.core.cache import Cache
 
     for cache in [Cache.at_home(), *([Cache.at_home("features")] if features else [])]:
         for path in cache.files():

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from fever_pipeline.cli.options import AsJson, Explain, Html, MinConfidence, PipelineFlags
-from fever_pipeline.errors import FeverError
+from fever_pipeline.core.errors import FeverError
 
 FAIL_ON_STATUS = 1
 _BAR_FROM = 20
@@ -36,13 +36,13 @@ def check(
     flags: PipelineFlags,
 ) -> None:
     """Check claims or a text, and print each verdict with its evidence."""
-    from fever_pipeline import article
+    from fever_pipeline.core.progress import progress
     from fever_pipeline.formats.decoding import decode, file_name, read_bytes
     from fever_pipeline.formats.fields import RowError, parse_label
     from fever_pipeline.formats.output import check_destination
-    from fever_pipeline.progress import progress
     from fever_pipeline.report import terminal
     from fever_pipeline.report.findings import Findings
+    from fever_pipeline.text import statements
 
     if bool(claims) == bool(text):
         raise FeverError(
@@ -54,9 +54,9 @@ def check(
         raise FeverError(str(error)) from error
     if html:
         check_destination(html, [text])
-    pieces = article.pieces(decode(read_bytes(text), file_name(text))) if text else None
+    pieces = statements.pieces(decode(read_bytes(text), file_name(text))) if text else None
     if pieces is not None:
-        claims = article.claims_of(pieces)
+        claims = statements.claims_of(pieces)
     assert claims
 
     pipeline = flags.pipeline()
@@ -66,8 +66,8 @@ def check(
     )
     findings = Findings(results, pipeline.corpus_name, min_confidence, pieces)
     if html:
+        from fever_pipeline.core.storage import write_text
         from fever_pipeline.report.pages import check_page
-        from fever_pipeline.storage import write_text
 
         write_text(html, check_page(findings))
     if as_json:

@@ -20,7 +20,7 @@ def download(
     ] = "https://fever.ai/download/fever",
 ) -> None:
     """Fetch FEVER's official claim files and dump. Run it again to resume."""
-    from fever_pipeline import download as official
+    from fever_pipeline.corpus import download as official
 
     for file in [official.published(name) for name in names]:
         print(official.download(file, base_url, out))

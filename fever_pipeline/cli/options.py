@@ -12,7 +12,7 @@ from typer import Option
 
 if TYPE_CHECKING:
     from fever_pipeline.formats.claim_file import ReadOptions
-    from fever_pipeline.pipeline import Pipeline
+    from fever_pipeline.pipeline.pipeline import Pipeline
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Html = Annotated[Path | None, Option(metavar="FILE", help="Also write a self-contained page.")]

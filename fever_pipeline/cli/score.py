@@ -39,8 +39,8 @@ def score(
     if theirs:
         result["against"] = compare(ours, theirs)
     if html:
+        from fever_pipeline.core.storage import write_text
         from fever_pipeline.report.pages import score_page
-        from fever_pipeline.storage import write_text
 
         write_text(
             html,

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from fever_pipeline.cli.options import PipelineFlags
-from fever_pipeline.errors import FeverError
+from fever_pipeline.core.errors import FeverError
 
 
 def serve(

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from fever_pipeline.cli.options import Explain, InputFlags, MinConfidence, PipelineFlags
-from fever_pipeline.serial import Row, evidence_json, result_json, verdict_json
+from fever_pipeline.formats.record_json import Row, evidence_json, result_json, verdict_json
 
 Source = Annotated[
     Path,
@@ -60,7 +60,7 @@ def run(
     reading: InputFlags,
 ) -> None:
     """Check a file of claims: retrieve, select and verify."""
-    from fever_pipeline.errors import FeverError
+    from fever_pipeline.core.errors import FeverError
     from fever_pipeline.formats import parsers
 
     if engine is Engine.local and (address or workers):
@@ -68,7 +68,7 @@ def run(
 
     def work(claims: Iterator[Any]) -> Iterable[Row]:
         if engine is Engine.ray:
-            from fever_pipeline.cli.ray_engine import run_on_ray
+            from fever_pipeline.pipeline.ray_engine import run_on_ray
 
             return run_on_ray(claims, flags, explain, min_confidence, address, workers)
         return (
@@ -82,8 +82,8 @@ def retrieve(
     source: Source, *, out: Out = _STANDARD_OUTPUT, flags: PipelineFlags, reading: InputFlags
 ) -> None:
     """Stage 1: add each claim's predicted_pages."""
+    from fever_pipeline.core.batching import batched
     from fever_pipeline.formats import parsers
-    from fever_pipeline.pipeline import batched
 
     def work(claims: Iterator[Any]) -> Iterator[Row]:
         pipeline = flags.pipeline()
@@ -129,7 +129,7 @@ def verify(
 
 
 def _columns(items: Iterator[Any]) -> Iterator[tuple[Sequence[Any], ...]]:
-    from fever_pipeline.pipeline import batched
+    from fever_pipeline.core.batching import batched
 
     return (tuple(zip(*batch, strict=True)) for batch in batched(items, _BATCH))
 
@@ -145,9 +145,9 @@ def _process(
 ) -> None:
     """Check the whole file, then stream it through `work`. What an earlier run left of this stage's
     output and later ones' is dropped."""
+    from fever_pipeline.core.progress import progress
     from fever_pipeline.formats.claim_file import ClaimFile
     from fever_pipeline.formats.output import check_destination, write_rows
-    from fever_pipeline.progress import progress
 
     check_destination(out, [source])
     file = ClaimFile(source, parse, reading.read_options())

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 from typer import Argument, Option
 
 from fever_pipeline.cli.options import AsJson, Device, InputFlags, SelectorChoice
-from fever_pipeline.errors import FeverError
+from fever_pipeline.core.errors import FeverError
 
 if TYPE_CHECKING:
     from fever_pipeline.training.job import Job

@@ -13,8 +13,8 @@ from typing import Any, TypeVar
 
 from sqlitedict import SqliteDict
 
-from fever_pipeline.errors import FeverError
-from fever_pipeline.storage import fever_home
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.core.storage import fever_home
 
 CACHE_FORMAT = 1
 _LOCK_WAIT_SECONDS = 5

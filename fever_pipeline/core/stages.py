@@ -5,12 +5,10 @@ whenever anything else that decides the result does (code, settings, weights, co
 cache is keyed on it. A stage that cannot do its work raises; it never returns an empty result.
 """
 
-import hashlib
-import json
 from collections.abc import Sequence
 from typing import Protocol, runtime_checkable
 
-from fever_pipeline.records import Claim, Sentence, Verdict
+from fever_pipeline.core.records import Claim, Sentence, Verdict
 
 
 @runtime_checkable
@@ -52,8 +50,3 @@ class Explainer(Protocol):
         self, claims: Sequence[Claim], evidence: Sequence[Sequence[Sentence]]
     ) -> Sequence[Verdict]:
         """The verdicts of `verify`, each with its explanation."""
-
-
-def digest(*parts: object) -> str:
-    """A stable hash of JSON values, for fingerprints and cache keys."""
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]

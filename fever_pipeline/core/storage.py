@@ -12,9 +12,9 @@ import psutil
 from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
-from fever_pipeline.errors import FeverError
+from fever_pipeline.core.errors import FeverError
 
-RESOURCES = Path(__file__).parent / "resources"
+RESOURCES = Path(__file__).parent.parent / "resources"
 
 
 def fever_home() -> Path:

@@ -5,10 +5,10 @@ import tomllib
 
 from filelock import FileLock
 
+from fever_pipeline.core.digest import digest
+from fever_pipeline.core.storage import RESOURCES, fever_home
 from fever_pipeline.corpus.index import INDEX_FORMAT, MANIFEST, Index, write_index
 from fever_pipeline.corpus.pages import Line, Page, page_id
-from fever_pipeline.stages import digest
-from fever_pipeline.storage import RESOURCES, fever_home
 
 _CORPUS = RESOURCES / "demo-corpus.toml"
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import requests
 
 from fever_pipeline import network
-from fever_pipeline.errors import FeverError
-from fever_pipeline.progress import progress
-from fever_pipeline.storage import sole_writer
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.core.progress import progress
+from fever_pipeline.core.storage import sole_writer
 
 _TIMEOUT_SECONDS = 60
 _BLOCK_BYTES = 1 << 16

@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.core.storage import read_manifest, sole_writer, write_json
 from fever_pipeline.corpus.pages import Page
 from fever_pipeline.corpus.search import Search, SearchWriter
 from fever_pipeline.corpus.store import PageStore, PageWriter
-from fever_pipeline.errors import FeverError
-from fever_pipeline.storage import read_manifest, sole_writer, write_json
-from fever_pipeline.text import name_key, terms
+from fever_pipeline.text.normal_forms import name_key, terms
 
 INDEX_FORMAT = 1
 MANIFEST = "index.json"

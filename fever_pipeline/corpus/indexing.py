@@ -4,8 +4,8 @@ import logging
 from collections.abc import Iterable
 from pathlib import Path
 
+from fever_pipeline.core.progress import progress
 from fever_pipeline.corpus.index import write_index
-from fever_pipeline.progress import progress
 
 _log = logging.getLogger(__name__)
 

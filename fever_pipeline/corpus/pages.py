@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 from urllib.parse import quote
 
-from fever_pipeline.records import Sentence
-from fever_pipeline.text import nfc
+from fever_pipeline.core.records import Sentence
+from fever_pipeline.text.normal_forms import nfc
 
 _ID_ESCAPES = {" ": "_", "(": "-LRB-", ")": "-RRB-", ":": "-COLON-"}
 _ESCAPED = re.compile("|".join(_ID_ESCAPES.values()))

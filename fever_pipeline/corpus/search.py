@@ -10,7 +10,7 @@ import tantivy
 from tantivy import Occur, Query
 
 from fever_pipeline.corpus.pages import Page, split_title
-from fever_pipeline.text import TERM_ANALYZER, name_key
+from fever_pipeline.text.normal_forms import TERM_ANALYZER, name_key
 
 _WRITER_MEMORY = 1_000_000_000
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from rank_bm25 import BM25Plus
 
+from fever_pipeline.core.records import Sentence
 from fever_pipeline.corpus.pages import Page
-from fever_pipeline.records import Sentence
-from fever_pipeline.text import terms
+from fever_pipeline.text.normal_forms import terms
 
 # Added to a BM25 score that is scaled to at most 1. A page's lead says what its subject is,
 # which settles many claims without sharing a word with them.

@@ -5,10 +5,10 @@ import json
 import sqlite3
 from pathlib import Path
 
+from fever_pipeline.core.errors import FeverError
 from fever_pipeline.corpus.pages import Line, Page, wikipedia_url
 from fever_pipeline.corpus.treebank import restore
-from fever_pipeline.errors import FeverError
-from fever_pipeline.text import nfc
+from fever_pipeline.text.normal_forms import nfc
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 

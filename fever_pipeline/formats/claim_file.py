@@ -10,11 +10,11 @@ from itertools import count
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from fever_pipeline.errors import FeverError
+from fever_pipeline.core.errors import FeverError
 from fever_pipeline.formats.decoding import file_name
 from fever_pipeline.formats.fields import RawRow, RowError, field_key
+from fever_pipeline.formats.record_json import Row
 from fever_pipeline.formats.rows import read_rows
-from fever_pipeline.serial import Row
 
 ROW_FORMAT = 1
 STRUCTURED_FIELDS = (

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from io import BytesIO
 from pathlib import Path
 
-from fever_pipeline.errors import FeverError
+from fever_pipeline.core.errors import FeverError
 
 STANDARD_STREAM = "-"
 MAX_FILE_BYTES = 512 << 20

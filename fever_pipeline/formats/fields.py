@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from fever_pipeline.records import Label
-from fever_pipeline.text import nfc
+from fever_pipeline.core.records import Label
+from fever_pipeline.text.normal_forms import nfc
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _SEPARATORS = re.compile(r"[\s_\-\ufeff\u200b]+")

@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any
 
-from fever_pipeline.errors import FeverError
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.core.storage import atomic_path
 from fever_pipeline.formats.decoding import STANDARD_STREAM
 from fever_pipeline.formats.fields import FORMULA_STARTS
 from fever_pipeline.formats.parsers import sentences
-from fever_pipeline.serial import Row
-from fever_pipeline.storage import atomic_path
+from fever_pipeline.formats.record_json import Row
 
 # The official scorer would take these for gold.
 _GOLD_FIELDS = ("label", "evidence", "verifiable")

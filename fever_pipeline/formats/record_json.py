@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from fever_pipeline.records import (
+from fever_pipeline.core.records import (
     LABELS,
     Explanation,
     Label,

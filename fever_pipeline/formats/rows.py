@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from fever_pipeline.errors import FeverError
+from fever_pipeline.core.errors import FeverError
 from fever_pipeline.formats.decoding import decode, file_name, read_bytes
 from fever_pipeline.formats.fields import RawRow, RowError, lines_of
 from fever_pipeline.formats.tables import delimited_rows, workbook_rows

@@ -8,7 +8,7 @@ from io import BytesIO
 from itertools import islice
 from typing import Any, NamedTuple
 
-from fever_pipeline.errors import FeverError
+from fever_pipeline.core.errors import FeverError
 from fever_pipeline.formats.decoding import check_expansion
 from fever_pipeline.formats.fields import FORMULA_STARTS, RawRow, field_key, lines_of
 

@@ -1,1 +1,1 @@
-"""Running a transformer: text pairs in, [CLS] vectors out."""
+"""Running a transformer, and the folders that hold trained weights."""

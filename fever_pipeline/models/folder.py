@@ -11,11 +11,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fever_pipeline.encoders.spec import EncoderSpec
-from fever_pipeline.errors import FeverError
-from fever_pipeline.hub import model_folder
-from fever_pipeline.stages import digest
-from fever_pipeline.storage import atomic_path, read_manifest, write_json
+from fever_pipeline.core.digest import digest
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.core.storage import atomic_path, read_manifest, write_json
+from fever_pipeline.models.hub import model_folder
+from fever_pipeline.models.spec import EncoderSpec
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

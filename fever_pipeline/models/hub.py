@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from fever_pipeline.errors import FeverError
+from fever_pipeline.core.errors import FeverError
 
 
 def model_folder(name: str, revision: str | None, needed: list[str], wanted: list[str]) -> Path:

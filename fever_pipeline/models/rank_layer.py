@@ -1,7 +1,7 @@
 """The layer that turns a pair's [CLS] into a score: tanh(dense), then one output."""
 
-from fever_pipeline.encoders.spec import EncoderSpec
-from fever_pipeline.model_folder import WEIGHTS, Tensors
+from fever_pipeline.models.folder import WEIGHTS, Tensors
+from fever_pipeline.models.spec import EncoderSpec
 
 # MS MARCO scores span about 20; ours are measured in hinge margins of 1.
 PRETRAINED_SCORE_SCALE = 0.3

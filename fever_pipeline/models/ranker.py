@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import Any
 from weakref import WeakValueDictionary
 
-from fever_pipeline.encoders.runtime import Runtime
-from fever_pipeline.encoders.spec import MINILM, Encoder, EncoderSpec, Pair
-from fever_pipeline.model_folder import ModelFolder, Tensors
-from fever_pipeline.selection.rank_layer import PRETRAINED_SCORE_SCALE, pretrained_rank_layer
-from fever_pipeline.stages import digest
+from fever_pipeline.core.digest import digest
+from fever_pipeline.models.folder import ModelFolder, Tensors
+from fever_pipeline.models.rank_layer import PRETRAINED_SCORE_SCALE, pretrained_rank_layer
+from fever_pipeline.models.runtime import Runtime
+from fever_pipeline.models.spec import MINILM, Encoder, EncoderSpec, Pair
 
 _REMEMBERED_SCORES = 10_000
 _in_use: "WeakValueDictionary[str, Ranker]" = WeakValueDictionary()

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from fever_pipeline.encoders.spec import Encoder, EncoderSpec
-from fever_pipeline.errors import FeverError
-from fever_pipeline.model_folder import Tensors
-from fever_pipeline.stages import digest
-from fever_pipeline.storage import fever_home
+from fever_pipeline.core.digest import digest
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.core.storage import fever_home
+from fever_pipeline.models.folder import Tensors
+from fever_pipeline.models.spec import Encoder, EncoderSpec
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 CPU_RUNTIMES = ("int8", "onnx", "torch")
@@ -71,7 +71,7 @@ class Runtime:
     def load(self, spec: EncoderSpec, changes: Tensors) -> Encoder:
         device = self.torch_device()
         if device == "cpu" and self.cpu != "torch":
-            from fever_pipeline.encoders import onnx_encoder
+            from fever_pipeline.models.onnx import encoder as onnx_encoder
 
             if onnx_encoder.is_exportable(spec):
                 name = digest(spec.fingerprint, tensors_hash(changes), self.cpu, _GRAPH_VERSION)
@@ -79,7 +79,7 @@ class Runtime:
                 if not folder.exists():
                     onnx_encoder.export_once(spec, changes, folder, int8=self.cpu == "int8")
                 return onnx_encoder.OnnxEncoder(spec, folder)
-        from fever_pipeline.encoders.torch_encoder import TorchEncoder
+        from fever_pipeline.models.torch_encoder import TorchEncoder
 
         return TorchEncoder(spec, changes).to(device)
 

@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
-from fever_pipeline.hub import model_folder
-from fever_pipeline.stages import digest
+from fever_pipeline.core.digest import digest
+from fever_pipeline.models.hub import model_folder
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

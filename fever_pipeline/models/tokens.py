@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from tokenizers import Encoding, Tokenizer
 
-from fever_pipeline.encoders.spec import EncoderSpec, Pair
-from fever_pipeline.errors import FeverError
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.models.spec import EncoderSpec, Pair
 
 MAX_TOKENS = 512
 _MAX_CLAIM_TOKENS = 448

@@ -10,10 +10,10 @@ from tokenizers import Encoding
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from fever_pipeline.encoders.spec import EncoderSpec, Pair
-from fever_pipeline.encoders.tokens import MAX_TOKENS, PairTokenizer
-from fever_pipeline.errors import FeverError
-from fever_pipeline.model_folder import Tensors
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.models.folder import Tensors
+from fever_pipeline.models.spec import EncoderSpec, Pair
+from fever_pipeline.models.tokens import MAX_TOKENS, PairTokenizer
 
 _CPU_TOKEN_BUDGET = 640
 _GPU_TOKEN_BUDGET = 32_768

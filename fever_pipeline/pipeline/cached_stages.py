@@ -1,42 +1,19 @@
 """The three stages behind the cache, with their contract enforced."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from fever_pipeline.cache import Cache
-from fever_pipeline.errors import FeverError
-from fever_pipeline.records import MAX_EVIDENCE, Claim, Sentence, Verdict
-from fever_pipeline.serial import parse_verdict, sentence_json, verdict_json
-from fever_pipeline.stages import Explainer, Retriever, Selector, Verifier, digest
-from fever_pipeline.text import tidy
-
-MAX_CLAIM_CHARACTERS = 1000
-# Symbols and other scripts cost a token a character. This errs high, and needs no model.
-_TOKEN_ESTIMATE = re.compile(r"[A-Za-z]{1,3}|\S")
-_MAX_ESTIMATED_TOKENS = 440
+from fever_pipeline.core.cache import Cache
+from fever_pipeline.core.digest import digest
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.core.records import MAX_EVIDENCE, Claim, Sentence, Verdict
+from fever_pipeline.core.stages import Explainer, Retriever, Selector, Verifier
+from fever_pipeline.formats.record_json import parse_verdict, sentence_json, verdict_json
+from fever_pipeline.text.claims import claim_problem
+from fever_pipeline.text.normal_forms import tidy
 
 Input = TypeVar("Input")
-
-
-def claim_problem(text: str) -> str | None:
-    """Why this text cannot be checked, with the fix, if it cannot."""
-    if len(text) > MAX_CLAIM_CHARACTERS:
-        return (
-            f"the claim has {len(text)} characters, and the limit is {MAX_CLAIM_CHARACTERS}. "
-            "Split it into single statements, or use `fever check --text`."
-        )
-    if (
-        len(text) > _MAX_ESTIMATED_TOKENS
-        and len(_TOKEN_ESTIMATE.findall(text)) > _MAX_ESTIMATED_TOKENS
-    ):
-        return "the claim has too many symbols and digits for the models to read whole. Shorten it."
-    if any("\ud800" <= character <= "\udfff" for character in text):
-        return "the claim holds bytes that are not text. Save or type it as UTF-8."
-    if not tidy(text):
-        return "the claim is empty. Write one, or remove it."
-    return None
 
 
 def retrieve(stage: Retriever, cache: Cache, claims: Sequence[Claim]) -> list[tuple[str, ...]]:

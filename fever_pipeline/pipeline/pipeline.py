@@ -3,28 +3,19 @@
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
-from fever_pipeline import cached_stages
-from fever_pipeline.assembly import Assembly
-from fever_pipeline.cache import Cache
-from fever_pipeline.encoders.runtime import Runtime
-from fever_pipeline.records import Claim, Result, Sentence, Verdict
+from fever_pipeline.core.batching import batched
+from fever_pipeline.core.cache import Cache
+from fever_pipeline.core.records import Claim, Result, Sentence, Verdict
+from fever_pipeline.core.stages import Explainer, Retriever, Selector, Verifier
+from fever_pipeline.corpus.wiki.settings import Wiki
+from fever_pipeline.models.runtime import Runtime
+from fever_pipeline.pipeline import cached_stages
+from fever_pipeline.pipeline.stage_builder import Assembly
 from fever_pipeline.retrieval.linker import LinkingRetriever
-from fever_pipeline.retrieval.wiki_settings import Wiki
 from fever_pipeline.selection.selector import RankingSelector
-from fever_pipeline.stages import Explainer, Retriever, Selector, Verifier
 from fever_pipeline.verification.verifier import HgrgaVerifier
-
-Item = TypeVar("Item")
-
-
-def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
 
 
 class Pipeline:

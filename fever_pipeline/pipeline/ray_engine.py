@@ -13,10 +13,10 @@ from typing import Any
 from unittest import mock
 
 from fever_pipeline.cli.options import PipelineFlags
-from fever_pipeline.errors import FeverError
-from fever_pipeline.pipeline import batched
-from fever_pipeline.records import Claim
-from fever_pipeline.serial import Row, result_json
+from fever_pipeline.core.batching import batched
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.core.records import Claim
+from fever_pipeline.formats.record_json import Row, result_json
 
 _CLAIMS_PER_TASK = {"CPU": 16, "GPU": 256}
 _WORKER_BYTES = 2 << 30

@@ -7,23 +7,23 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fever_pipeline.cache import Cache
+from fever_pipeline.core.cache import Cache
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.core.stages import Retriever, Selector, Verifier
+from fever_pipeline.core.storage import RESOURCES
 from fever_pipeline.corpus.demo import demo_index
 from fever_pipeline.corpus.index import Index
 from fever_pipeline.corpus.pages import Corpus
-from fever_pipeline.encoders.runtime import Runtime
-from fever_pipeline.errors import FeverError
-from fever_pipeline.model_folder import ModelFolder
+from fever_pipeline.corpus.wiki.settings import Wiki
+from fever_pipeline.models.folder import ModelFolder
+from fever_pipeline.models.ranker import Ranker
+from fever_pipeline.models.runtime import Runtime
 from fever_pipeline.retrieval.linker import LinkingRetriever
-from fever_pipeline.retrieval.wiki_settings import Wiki
-from fever_pipeline.selection.ranker import Ranker
 from fever_pipeline.selection.selector import Effort, RankingSelector
-from fever_pipeline.stages import Retriever, Selector, Verifier
-from fever_pipeline.storage import RESOURCES
 from fever_pipeline.verification.verifier import HgrgaVerifier
 
 if TYPE_CHECKING:
-    from fever_pipeline.retrieval.wiki_corpus import WikiCorpus
+    from fever_pipeline.corpus.wiki.corpus import WikiCorpus
 
 MODELS = RESOURCES / "models"
 PRESETS = {
@@ -62,8 +62,8 @@ class Assembly:
 
     @cached_property
     def live_wiki(self) -> "WikiCorpus":
-        from fever_pipeline.retrieval.mediawiki import MediaWiki
-        from fever_pipeline.retrieval.wiki_corpus import WikiCorpus
+        from fever_pipeline.corpus.wiki.client import MediaWiki
+        from fever_pipeline.corpus.wiki.corpus import WikiCorpus
 
         if self.wiki is None:
             raise FeverError(

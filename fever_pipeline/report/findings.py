@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from fever_pipeline.records import LABELS, Label, Result, Sentence
-from fever_pipeline.serial import Row, result_json
+from fever_pipeline.core.records import LABELS, Label, Result, Sentence
+from fever_pipeline.formats.record_json import Row, result_json
 
 if TYPE_CHECKING:
-    from fever_pipeline.article import Piece
+    from fever_pipeline.text.statements import Piece
 
 MARKS = {Label.SUPPORTS: "\u2713", Label.REFUTES: "\u2717", Label.NOT_ENOUGH_INFO: "?"}
 

@@ -10,8 +10,8 @@ from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from fever_pipeline.core.records import LABELS, Sentence
 from fever_pipeline.corpus.pages import page_title
-from fever_pipeline.records import LABELS, Sentence
 from fever_pipeline.report.findings import MARKS, Findings, citation, percent
 from fever_pipeline.report.score_text import tables
 from fever_pipeline.scoring.figures import HEADLINE, Figures, evidence_obstacle

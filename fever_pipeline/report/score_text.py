@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from fever_pipeline.records import LABELS
+from fever_pipeline.core.records import LABELS
 from fever_pipeline.scoring.figures import HEADLINE, Figures
 
 

@@ -5,7 +5,7 @@ import shutil
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from fever_pipeline.records import LABELS, Explanation, Matrix, Result
+from fever_pipeline.core.records import LABELS, Explanation, Matrix, Result
 from fever_pipeline.report.findings import MARKS, Findings, citation, percent
 
 # Control codes could redraw the screen, and bidirectional overrides could reorder it.

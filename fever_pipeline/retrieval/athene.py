@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from fever_pipeline.core.digest import digest
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.core.records import Claim
 from fever_pipeline.corpus.index import Index
 from fever_pipeline.corpus.pages import page_id, split_title
-from fever_pipeline.errors import FeverError
-from fever_pipeline.records import Claim
-from fever_pipeline.retrieval.wiki_corpus import WikiCorpus
+from fever_pipeline.corpus.wiki.corpus import WikiCorpus
 from fever_pipeline.retrieval.wiki_linker import stored_pages
-from fever_pipeline.stages import digest
-from fever_pipeline.text import stems
+from fever_pipeline.text.normal_forms import stems
 
 if TYPE_CHECKING:
     from spacy.language import Language

@@ -4,14 +4,14 @@ import math
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import asdict, dataclass
 
+from fever_pipeline.core.digest import digest
+from fever_pipeline.core.records import Claim
 from fever_pipeline.corpus.index import Index
 from fever_pipeline.corpus.pages import split_title
 from fever_pipeline.corpus.search import Hit
-from fever_pipeline.records import Claim
-from fever_pipeline.retrieval.mentions import Span, spans
-from fever_pipeline.selection.shortlist import shortlist
-from fever_pipeline.stages import digest
-from fever_pipeline.text import name_key, terms
+from fever_pipeline.corpus.shortlist import shortlist
+from fever_pipeline.text.mentions import Span, spans
+from fever_pipeline.text.normal_forms import name_key, terms
 
 PAGES_PER_CLAIM = 5
 MAX_PAGES = 25

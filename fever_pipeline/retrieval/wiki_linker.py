@@ -3,15 +3,16 @@
 import string
 from collections.abc import Iterable, Sequence
 
+from fever_pipeline.core.digest import digest
+from fever_pipeline.core.records import Claim
 from fever_pipeline.corpus.index import Index
 from fever_pipeline.corpus.pages import Page, page_id, split_title
-from fever_pipeline.records import Claim
+from fever_pipeline.corpus.shortlist import bm25_shares
+from fever_pipeline.corpus.wiki.corpus import EXTRACTS_PER_REQUEST, WikiCorpus
 from fever_pipeline.retrieval.linker import PAGES_PER_CLAIM, Weights
-from fever_pipeline.retrieval.mentions import Span, spans
-from fever_pipeline.retrieval.wiki_corpus import EXTRACTS_PER_REQUEST, WikiCorpus
-from fever_pipeline.selection.shortlist import bm25_shares
-from fever_pipeline.stages import digest
-from fever_pipeline.text import english, name_key, terms
+from fever_pipeline.text.mentions import Span, spans
+from fever_pipeline.text.normal_forms import name_key, terms
+from fever_pipeline.text.sentences import english
 
 _SEARCHED_NAMES = 2
 _HITS = 7

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from fever_pipeline.records import LABELS, Label
+from fever_pipeline.core.records import LABELS, Label
 from fever_pipeline.scoring.prediction import Outcome
 
 HEADLINE = ("fever_score", "label_accuracy", "evidence_precision", "evidence_recall", "evidence_f1")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fever_pipeline.records import Claim, Label
+from fever_pipeline.core.records import Claim, Label
 
 Pointer = tuple[str, int]
 """A sentence's page id (NFD) and line."""

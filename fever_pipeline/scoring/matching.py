@@ -3,12 +3,12 @@
 import logging
 from pathlib import Path
 
-from fever_pipeline.errors import FeverError
-from fever_pipeline.formats import parsers
+from fever_pipeline.core.errors import FeverError
 from fever_pipeline.formats.claim_file import ClaimFile, ReadOptions
-from fever_pipeline.gold import Gold
+from fever_pipeline.scoring import parsers
+from fever_pipeline.scoring.gold import Gold
 from fever_pipeline.scoring.prediction import Outcome
-from fever_pipeline.text import name_key, tidy
+from fever_pipeline.text.normal_forms import name_key, tidy
 
 _log = logging.getLogger(__name__)
 

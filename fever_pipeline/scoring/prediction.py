@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from fever_pipeline.gold import Gold, Pointer
-from fever_pipeline.records import MAX_EVIDENCE, Claim, Label, Sentence
+from fever_pipeline.core.records import MAX_EVIDENCE, Claim, Label, Sentence
+from fever_pipeline.scoring.gold import Gold, Pointer
 
 
 @dataclass(frozen=True)

@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from fever_pipeline.core.records import Sentence
 from fever_pipeline.corpus.pages import Corpus, Page
-from fever_pipeline.records import Sentence
-from fever_pipeline.retrieval.mentions import spans
-from fever_pipeline.selection.shortlist import bm25_shares
-from fever_pipeline.text import terms
+from fever_pipeline.corpus.shortlist import bm25_shares
+from fever_pipeline.models.hop_scores import ANCHOR_CHARACTERS
+from fever_pipeline.text.mentions import spans
+from fever_pipeline.text.normal_forms import terms
 
 _MAX_NAMES = 150
-_BELOW_ANCHOR = 0.01
-_ANCHOR_CHARACTERS = 240
-_MAX_QUERY_CHARACTERS = 440
 _COMMON_NAME_WORDS = 3
 # Added to two BM25 scores, each scaled to at most 1.
 _FIRST_ANCHOR_BONUS = 0.7
@@ -24,17 +22,6 @@ _LONG_NAME_BONUS = 0.5
 class Hop(NamedTuple):
     anchor: Sentence
     sentence: Sentence
-
-
-def hop_query(claim: str, anchor: Sentence) -> str:
-    """The claim with the sentence that led away from it, as far as that fits."""
-    room = min(_ANCHOR_CHARACTERS, max(0, _MAX_QUERY_CHARACTERS - len(claim)))
-    return f"{claim} | {anchor.text[:room]}" if room else claim
-
-
-def hop_score(score: float, anchor_score: float) -> float:
-    """A sentence reached through another ranks below it."""
-    return round(min(score, anchor_score - _BELOW_ANCHOR), 4)
 
 
 def hops(
@@ -71,7 +58,7 @@ def _names(anchors: Sequence[Sentence], pages: Sequence[Page]) -> dict[str, tupl
     links = {(page.id, line.number): line.links for page in pages for line in page.lines}
     names: dict[str, tuple[Sentence, float]] = {}
     for anchor in anchors:
-        text = anchor.text[: 4 * _ANCHOR_CHARACTERS]
+        text = anchor.text[: 4 * ANCHOR_CHARACTERS]
         mentions = [(link, 1.0) for link in links.get((anchor.page, anchor.line), ())]
         mentions += [(span.text, span.proper) for span in spans(text, names_only=True)]
         if anchor is anchors[0]:

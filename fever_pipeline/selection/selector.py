@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
+from fever_pipeline.core.digest import digest
+from fever_pipeline.core.records import MAX_EVIDENCE, Claim, Sentence
 from fever_pipeline.corpus.pages import Corpus
-from fever_pipeline.records import MAX_EVIDENCE, Claim, Sentence
-from fever_pipeline.selection.ranker import Ranker
-from fever_pipeline.selection.second_hop import Hop, hop_query, hop_score, hops
-from fever_pipeline.selection.shortlist import shortlist
-from fever_pipeline.stages import digest
-from fever_pipeline.text import english
+from fever_pipeline.corpus.shortlist import shortlist
+from fever_pipeline.models.hop_scores import hop_query, hop_score
+from fever_pipeline.models.ranker import Ranker
+from fever_pipeline.selection.second_hop import Hop, hops
+from fever_pipeline.text.sentences import english
 
 _ANCHORS = 2
 

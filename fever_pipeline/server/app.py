@@ -12,13 +12,13 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi_offline import FastAPIOffline
 
-from fever_pipeline import article
-from fever_pipeline.errors import FeverError
-from fever_pipeline.pipeline import Pipeline
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.pipeline.pipeline import Pipeline
 from fever_pipeline.report.findings import Findings
 from fever_pipeline.report.pages import render
 from fever_pipeline.server.batcher import Batcher, QueueFullError
 from fever_pipeline.server.schemas import MAX_CLAIMS, CheckRequest, CheckResponse, Health, Refusal
+from fever_pipeline.text import statements
 
 MAX_BODY_BYTES = 256 << 10
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -101,10 +101,10 @@ def create_app(pipeline: Pipeline, host: str, max_queue: int) -> FastAPI:
     return app
 
 
-def _split(text: str) -> tuple[list[article.Piece], list[str]]:
-    pieces = article.pieces(text)
+def _split(text: str) -> tuple[list[statements.Piece], list[str]]:
+    pieces = statements.pieces(text)
     try:
-        claims = article.claims_of(pieces)
+        claims = statements.claims_of(pieces)
     except FeverError as error:
         raise HTTPException(HTTPStatus.UNPROCESSABLE_ENTITY, str(error)) from error
     if len(claims) > MAX_CLAIMS:

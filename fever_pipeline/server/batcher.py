@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from typing import NamedTuple
 
-from fever_pipeline.pipeline import Pipeline
-from fever_pipeline.records import Claim, Result
+from fever_pipeline.core.records import Claim, Result
+from fever_pipeline.pipeline.pipeline import Pipeline
 
 _BATCH_CLAIMS = 32
 

@@ -4,8 +4,8 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from fever_pipeline.cached_stages import claim_problem
-from fever_pipeline.records import Explanation, Label, Sentence
+from fever_pipeline.core.records import Explanation, Label, Sentence
+from fever_pipeline.text.claims import claim_problem
 
 MAX_CLAIMS = 100
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from fever_pipeline.text import english, name_key
+from fever_pipeline.text.normal_forms import name_key
+from fever_pipeline.text.sentences import english
 
 _MAX_WORDS = 14
 _ARTICLES = ("a", "an", "the")

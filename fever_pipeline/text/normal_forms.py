@@ -1,13 +1,8 @@
 """Normal forms of text: for claims, for search terms, and for names."""
 
 import unicodedata
-from functools import cache
-from typing import TYPE_CHECKING
 
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
-
-if TYPE_CHECKING:
-    from spacy.language import Language
 
 # Index format 1 holds the output of these analysers: a change to them needs a new format.
 _STOP_WORDS = (
@@ -55,21 +50,3 @@ def stems(text: str) -> list[str]:
 def name_key(name: str) -> str:
     """A name without its case, accents or punctuation."""
     return " ".join(_NAME_ANALYZER.analyze(name))
-
-
-@cache
-def english() -> "Language":
-    """spaCy's rule-based tokenizer and sentence splitter, which need no downloaded model."""
-    import spacy
-
-    language = spacy.blank("en")
-    language.add_pipe("sentencizer")
-    # spaCy's default limit guards the memory of a parser, and there is none here.
-    language.max_length = 1 << 30
-    return language
-
-
-def split_sentences(text: str) -> list[str]:
-    """Split one paragraph."""
-    paragraph = tidy(text)
-    return [span.text for span in english()(paragraph).sents] if paragraph else []

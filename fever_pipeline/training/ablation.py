@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from fever_pipeline.gold import Gold
-from fever_pipeline.progress import progress
-from fever_pipeline.records import LABELS, Label
+from fever_pipeline.core.progress import progress
+from fever_pipeline.core.records import LABELS, Label
 from fever_pipeline.scoring.comparison import bootstrap_interval
+from fever_pipeline.scoring.gold import Gold
 from fever_pipeline.scoring.prediction import Outcome, Prediction
 from fever_pipeline.training.job import Job
 from fever_pipeline.training.recipes import VerifierRecipe

@@ -7,11 +7,11 @@ from functools import cache
 import torch
 from torch import Tensor
 
-from fever_pipeline.cache import Cache
-from fever_pipeline.encoders.runtime import Runtime
-from fever_pipeline.encoders.spec import EncoderSpec, Pair
-from fever_pipeline.progress import progress
-from fever_pipeline.stages import digest
+from fever_pipeline.core.cache import Cache
+from fever_pipeline.core.digest import digest
+from fever_pipeline.core.progress import progress
+from fever_pipeline.models.runtime import Runtime
+from fever_pipeline.models.spec import EncoderSpec, Pair
 
 _BATCH = 256
 

@@ -7,19 +7,20 @@ from pathlib import Path
 import torch
 from accelerate import Accelerator
 
-from fever_pipeline.assembly import is_plug_in, selector_model
+from fever_pipeline.core.batching import batched
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.core.progress import progress
+from fever_pipeline.core.storage import sole_writer
 from fever_pipeline.corpus.demo import demo_index
 from fever_pipeline.corpus.index import Index
-from fever_pipeline.encoders.runtime import Runtime
-from fever_pipeline.errors import FeverError
-from fever_pipeline.formats import parsers
 from fever_pipeline.formats.claim_file import ClaimFile, ReadOptions
-from fever_pipeline.gold import Gold
-from fever_pipeline.model_folder import CONFIG, ModelFolder
-from fever_pipeline.pipeline import Pipeline, batched
-from fever_pipeline.progress import progress
-from fever_pipeline.selection.ranker import Ranker
-from fever_pipeline.storage import sole_writer
+from fever_pipeline.models.folder import CONFIG, ModelFolder
+from fever_pipeline.models.ranker import Ranker
+from fever_pipeline.models.runtime import Runtime
+from fever_pipeline.pipeline.pipeline import Pipeline
+from fever_pipeline.pipeline.stage_builder import is_plug_in, selector_model
+from fever_pipeline.scoring import parsers
+from fever_pipeline.scoring.gold import Gold
 from fever_pipeline.training.recipes import SelectorRecipe, VerifierRecipe
 from fever_pipeline.training.selector import train_selector
 from fever_pipeline.training.verifier import train_verifier

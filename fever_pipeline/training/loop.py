@@ -16,10 +16,10 @@ from safetensors import safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from fever_pipeline.errors import FeverError
-from fever_pipeline.progress import progress
-from fever_pipeline.stages import digest
-from fever_pipeline.storage import atomic_path, write_text
+from fever_pipeline.core.digest import digest
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.core.progress import progress
+from fever_pipeline.core.storage import atomic_path, write_text
 from fever_pipeline.training.schedule import Schedule
 
 Example = TypeVar("Example")

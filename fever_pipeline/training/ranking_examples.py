@@ -4,14 +4,15 @@ import random
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from fever_pipeline.core.records import Label, Sentence
 from fever_pipeline.corpus.index import Index
 from fever_pipeline.corpus.pages import Page
-from fever_pipeline.gold import Gold, Pointer
-from fever_pipeline.records import Label, Sentence
+from fever_pipeline.corpus.shortlist import shortlist
+from fever_pipeline.models.hop_scores import hop_query
 from fever_pipeline.retrieval.linker import LinkingRetriever
-from fever_pipeline.selection.second_hop import hop_query, hops
-from fever_pipeline.selection.shortlist import shortlist
-from fever_pipeline.text import tidy
+from fever_pipeline.scoring.gold import Gold, Pointer
+from fever_pipeline.selection.second_hop import hops
+from fever_pipeline.text.normal_forms import tidy
 
 _POOL = 8
 _HOP_POOL = 5

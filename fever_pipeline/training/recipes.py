@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from fever_pipeline.encoders.spec import BERT_BASE, DEBERTA, MINILM
+from fever_pipeline.models.spec import BERT_BASE, DEBERTA, MINILM
 from fever_pipeline.training.schedule import Schedule
 from fever_pipeline.verification.settings import Architecture, Reading
 

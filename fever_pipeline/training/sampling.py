@@ -4,8 +4,8 @@ import random
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from fever_pipeline.gold import Gold
-from fever_pipeline.records import LABELS
+from fever_pipeline.core.records import LABELS
+from fever_pipeline.scoring.gold import Gold
 
 
 def balanced(claims: Sequence[Gold], limit: int | None, seed: int) -> list[Gold]:

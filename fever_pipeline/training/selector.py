@@ -9,14 +9,14 @@ import torch
 from accelerate import Accelerator
 from torch import Tensor, nn
 
+from fever_pipeline.core.digest import digest
+from fever_pipeline.core.errors import FeverError
 from fever_pipeline.corpus.index import Index
-from fever_pipeline.encoders.spec import EncoderSpec
-from fever_pipeline.encoders.torch_encoder import TorchEncoder
-from fever_pipeline.errors import FeverError
-from fever_pipeline.gold import Gold
-from fever_pipeline.model_folder import save_model
-from fever_pipeline.selection.rank_layer import PRETRAINED_SCORE_SCALE, pretrained_rank_layer
-from fever_pipeline.stages import digest
+from fever_pipeline.models.folder import save_model
+from fever_pipeline.models.rank_layer import PRETRAINED_SCORE_SCALE, pretrained_rank_layer
+from fever_pipeline.models.spec import EncoderSpec
+from fever_pipeline.models.torch_encoder import TorchEncoder
+from fever_pipeline.scoring.gold import Gold
 from fever_pipeline.training.loop import CHECKPOINT, fit
 from fever_pipeline.training.ranking_examples import Ranking, rankings
 from fever_pipeline.training.recipes import SelectorRecipe

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from fever_pipeline.encoders.torch_encoder import TorchEncoder
-from fever_pipeline.errors import FeverError
-from fever_pipeline.model_folder import Tensors
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.models.folder import Tensors
+from fever_pipeline.models.torch_encoder import TorchEncoder
 
 _LAYER_NUMBER = re.compile(r"\.layers?\.(\d+)\.")
 

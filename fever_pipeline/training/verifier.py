@@ -10,26 +10,26 @@ import torch
 from accelerate import Accelerator
 from torch import Tensor, nn
 
-from fever_pipeline.encoders.runtime import Runtime
-from fever_pipeline.encoders.spec import EncoderSpec, Pair
-from fever_pipeline.encoders.torch_encoder import TorchEncoder
-from fever_pipeline.model_folder import CONFIG, WEIGHTS, ModelFolder, save_model
-from fever_pipeline.records import LABELS
-from fever_pipeline.stages import digest
+from fever_pipeline.core.digest import digest
+from fever_pipeline.core.records import LABELS
+from fever_pipeline.models.folder import CONFIG, WEIGHTS, ModelFolder, save_model
+from fever_pipeline.models.runtime import Runtime
+from fever_pipeline.models.spec import EncoderSpec, Pair
+from fever_pipeline.models.torch_encoder import TorchEncoder
 from fever_pipeline.training.calibration import calibrate
 from fever_pipeline.training.features import features
 from fever_pipeline.training.loop import CHECKPOINT, fit
 from fever_pipeline.training.recipes import VerifierRecipe
 from fever_pipeline.training.tuning import encoder_changes, make_trainable
 from fever_pipeline.training.verifier_examples import Example
-from fever_pipeline.verification.judge import (
+from fever_pipeline.verification.pairwise_input import Graph
+from fever_pipeline.verification.pairwise_model import (
     load_head,
     new_head,
     node_rows,
     pad_nodes,
     unique_pairs,
 )
-from fever_pipeline.verification.nodes import Graph
 from fever_pipeline.verification.verifier import RANKER_FOLDER
 
 _EVALUATION_BATCH = 128

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from fever_pipeline.cache import Cache
-from fever_pipeline.gold import Gold
-from fever_pipeline.progress import progress
-from fever_pipeline.records import Label, Sentence
-from fever_pipeline.selection.ranker import Ranker
-from fever_pipeline.stages import digest
-from fever_pipeline.text import tidy
-from fever_pipeline.verification.nodes import Graph, graphs
+from fever_pipeline.core.cache import Cache
+from fever_pipeline.core.digest import digest
+from fever_pipeline.core.progress import progress
+from fever_pipeline.core.records import Label, Sentence
+from fever_pipeline.models.ranker import Ranker
+from fever_pipeline.scoring.gold import Gold
+from fever_pipeline.text.normal_forms import tidy
+from fever_pipeline.verification.pairwise_input import Graph, graphs
 from fever_pipeline.verification.settings import Reading
 
 _BATCH = 16

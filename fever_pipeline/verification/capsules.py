@@ -6,7 +6,7 @@ Shapes: B claims, N sentences, K labels, stances d wide, capsules d_c wide.
 import torch
 from torch import Tensor, nn
 
-from fever_pipeline.records import LABELS
+from fever_pipeline.core.records import LABELS
 
 UPPER_MARGIN, LOWER_MARGIN, ABSENT_WEIGHT = 0.8, 0.2, 0.5
 

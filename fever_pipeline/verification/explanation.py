@@ -6,11 +6,11 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from fever_pipeline.encoders.spec import Pair
-from fever_pipeline.records import LABELS, Explanation, Label, Matrix, Stance, Verdict
-from fever_pipeline.serial import as_matrix
-from fever_pipeline.verification.judge import NO_EVIDENCE, Judge
-from fever_pipeline.verification.nodes import Graph
+from fever_pipeline.core.records import LABELS, Explanation, Label, Matrix, Stance, Verdict
+from fever_pipeline.formats.record_json import as_matrix
+from fever_pipeline.models.spec import Pair
+from fever_pipeline.verification.pairwise_input import Graph
+from fever_pipeline.verification.pairwise_model import NO_EVIDENCE, Judge
 
 _STANCES = {Label.SUPPORTS: "supports", Label.REFUTES: "refutes", Label.NOT_ENOUGH_INFO: "neutral"}
 _SET_ASIDE = Stance("neutral", weight=0.0, read=False, removal_effect=0.0, routing_weight=0.0)

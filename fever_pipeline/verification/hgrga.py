@@ -5,8 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from fever_pipeline.errors import FeverError
-from fever_pipeline.records import LABELS
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.core.records import LABELS
 from fever_pipeline.verification.capsules import Capsules, Pooling, margin_loss
 from fever_pipeline.verification.graph_attention import GraphAttention, graph_edges
 from fever_pipeline.verification.settings import GRAPHS, Architecture

@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from fever_pipeline.core.records import Sentence
 from fever_pipeline.corpus.pages import split_title
-from fever_pipeline.encoders.spec import Pair
-from fever_pipeline.records import Sentence
-from fever_pipeline.selection.ranker import Ranker
-from fever_pipeline.selection.second_hop import hop_query, hop_score
-from fever_pipeline.text import name_key, terms
+from fever_pipeline.models.hop_scores import hop_query, hop_score
+from fever_pipeline.models.ranker import Ranker
+from fever_pipeline.models.spec import Pair
+from fever_pipeline.text.normal_forms import name_key, terms
 from fever_pipeline.verification.settings import Reading
 
 SIGNALS = 6

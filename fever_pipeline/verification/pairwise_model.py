@@ -6,13 +6,13 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from fever_pipeline.encoders.runtime import Runtime
-from fever_pipeline.encoders.spec import Pair
-from fever_pipeline.errors import FeverError
-from fever_pipeline.model_folder import ModelFolder
-from fever_pipeline.records import LABELS, Label, Verdict
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.core.records import LABELS, Label, Verdict
+from fever_pipeline.models.folder import ModelFolder
+from fever_pipeline.models.runtime import Runtime
+from fever_pipeline.models.spec import Pair
 from fever_pipeline.verification.hgrga import Head, Reasoning
-from fever_pipeline.verification.nodes import SIGNALS, Graph
+from fever_pipeline.verification.pairwise_input import SIGNALS, Graph
 from fever_pipeline.verification.settings import Architecture, Reading
 
 NO_EVIDENCE = Verdict(

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fever_pipeline.errors import FeverError
+from fever_pipeline.core.errors import FeverError
 
 GRAPHS = {
     "both": ("claim_evidence", "evidence_evidence"),

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from fever_pipeline.encoders.runtime import Runtime
-from fever_pipeline.errors import FeverError
-from fever_pipeline.model_folder import CONFIG, ModelFolder
-from fever_pipeline.records import Claim, Sentence, Verdict
-from fever_pipeline.selection.ranker import Ranker
-from fever_pipeline.stages import digest
-from fever_pipeline.verification.nodes import Graph, graphs
+from fever_pipeline.core.digest import digest
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.core.records import Claim, Sentence, Verdict
+from fever_pipeline.models.folder import CONFIG, ModelFolder
+from fever_pipeline.models.ranker import Ranker
+from fever_pipeline.models.runtime import Runtime
+from fever_pipeline.verification.pairwise_input import Graph, graphs
 from fever_pipeline.verification.settings import Architecture, Reading
 
 if TYPE_CHECKING:
-    from fever_pipeline.verification.judge import Judge
+    from fever_pipeline.verification.pairwise_model import Judge
 
 RANKER_FOLDER = "ranker"
 
@@ -61,6 +61,6 @@ class HgrgaVerifier:
 
     @cached_property
     def _judge(self) -> "Judge":
-        from fever_pipeline.verification.judge import Judge
+        from fever_pipeline.verification.pairwise_model import Judge
 
         return Judge(self._model, self._reading, self._architecture, self._runtime)

@@ -10,8 +10,8 @@ import sys
 import pytest
 
 from fever_pipeline import FeverError, build_index
+from fever_pipeline.corpus.download import Published, download
 from fever_pipeline.corpus.index import Index
-from fever_pipeline.download import Published, download
 from tests.support import (
     CHEAP,
     fever,
@@ -102,7 +102,8 @@ def test_download_resumes(how, stub_server, tmp_path):
 
     stub_server.replies = [half_then_stall, serve_range]
     # The real command, told the size and checksum of this test's file.
-    code = f"from fever_pipeline import cli, download as d; d.FILES['dev'] = d.{FILE!r}; cli.main()"
+    code = "from fever_pipeline import cli; from fever_pipeline.corpus import download as d; "
+    code += f"d.FILES['dev'] = d.{FILE!r}; cli.main()"
     command = [
         sys.executable,
         "-c",

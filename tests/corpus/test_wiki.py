@@ -8,12 +8,12 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from fever_pipeline import Claim, FeverError, Label, Pipeline, Wiki
-from fever_pipeline.cache import Cache
+from fever_pipeline.core.cache import Cache
 from fever_pipeline.corpus.demo import demo_index
-from fever_pipeline.retrieval import mediawiki
+from fever_pipeline.corpus.wiki import client as mediawiki
+from fever_pipeline.corpus.wiki.client import MediaWiki
+from fever_pipeline.corpus.wiki.corpus import WikiCorpus
 from fever_pipeline.retrieval.athene import AtheneRetriever
-from fever_pipeline.retrieval.mediawiki import MediaWiki
-from fever_pipeline.retrieval.wiki_corpus import WikiCorpus
 from tests.support import DEMO_CLAIMS, fever, read_rows, refusal, write_rows
 from tests.wikis import free_port, require
 

@@ -6,12 +6,12 @@ import torch
 from transformers import AutoConfig, AutoModel
 
 from fever_pipeline import FeverError
-from fever_pipeline.assembly import selector_model
-from fever_pipeline.encoders.onnx_encoder import OnnxEncoder
-from fever_pipeline.encoders.runtime import Runtime
-from fever_pipeline.encoders.spec import DEBERTA, MINILM, EncoderSpec
-from fever_pipeline.encoders.tokens import PairTokenizer
-from fever_pipeline.encoders.torch_encoder import TorchEncoder
+from fever_pipeline.models.onnx.encoder import OnnxEncoder
+from fever_pipeline.models.runtime import Runtime
+from fever_pipeline.models.spec import DEBERTA, MINILM, EncoderSpec
+from fever_pipeline.models.tokens import PairTokenizer
+from fever_pipeline.models.torch_encoder import TorchEncoder
+from fever_pipeline.pipeline.stage_builder import selector_model
 from fever_pipeline.training.tuning import make_trainable
 
 PAIRS = [

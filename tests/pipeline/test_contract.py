@@ -5,10 +5,10 @@ import os
 import pytest
 
 from fever_pipeline import Claim, Label, Retriever, Selector, Sentence, Verifier, Wiki
-from fever_pipeline.assembly import Assembly
-from fever_pipeline.cache import Cache
+from fever_pipeline.core.cache import Cache
 from fever_pipeline.corpus.demo import demo_index
-from fever_pipeline.encoders.runtime import Runtime
+from fever_pipeline.models.runtime import Runtime
+from fever_pipeline.pipeline.stage_builder import Assembly
 from tests.support import FIXTURES
 from tests.wikis import require
 

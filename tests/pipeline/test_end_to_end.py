@@ -10,7 +10,7 @@ from dataclasses import replace
 import pytest
 
 from fever_pipeline import Claim, Label, Pipeline, Sentence, build_index
-from fever_pipeline.serial import result_json
+from fever_pipeline.formats.record_json import result_json
 from tests.support import DEMO_CLAIMS, ROOT, fever, read_rows, refusal
 
 

@@ -2,7 +2,7 @@
 
 import os
 
-from fever_pipeline.serial import result_json
+from fever_pipeline.formats.record_json import result_json
 from tests.support import CHEAP, DEMO_CLAIMS, fever, numbered_claims, read_rows, refusal
 
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from fever_pipeline.article import pieces
+from fever_pipeline.text.statements import pieces
 from tests.support import CHEAP, ROOT, fever, refusal
 
 

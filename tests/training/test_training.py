@@ -13,9 +13,9 @@ from accelerate import Accelerator
 from safetensors.numpy import load_file
 
 from fever_pipeline import Claim, FeverError, Label, Pipeline, Sentence
-from fever_pipeline.assembly import MODELS
-from fever_pipeline.encoders.spec import MINILM
-from fever_pipeline.gold import Gold
+from fever_pipeline.models.spec import MINILM
+from fever_pipeline.pipeline.stage_builder import MODELS
+from fever_pipeline.scoring.gold import Gold
 from fever_pipeline.training.loop import fit
 from fever_pipeline.training.sampling import balanced
 from fever_pipeline.training.schedule import Schedule

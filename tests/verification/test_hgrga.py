@@ -7,7 +7,7 @@ import torch
 
 from fever_pipeline.verification.capsules import margin_loss
 from fever_pipeline.verification.hgrga import Hgrga
-from fever_pipeline.verification.judge import pad_nodes
+from fever_pipeline.verification.pairwise_model import pad_nodes
 from fever_pipeline.verification.settings import AGGREGATORS, GRAPHS, Architecture
 
 WIDTH = 8

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from fever_pipeline.corpus.pages import Line, Page
-from fever_pipeline.text import split_sentences, tidy
+from fever_pipeline.text.normal_forms import tidy
+from fever_pipeline.text.sentences import split_sentences
 
 MAX_PASSAGE_SENTENCES = 100
 MAX_SENTENCE_CHARACTERS = 1000

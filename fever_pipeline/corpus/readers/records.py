@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from fever_pipeline.core.errors import FeverError
 from fever_pipeline.corpus.pages import Page, page_id
 from fever_pipeline.corpus.readers.passages import Document, Section, passages
 from fever_pipeline.corpus.readers.wikipedia import cirrus_page, fever_page
-from fever_pipeline.errors import FeverError
 from fever_pipeline.formats.fields import RawRow, RowError, field_key
 from fever_pipeline.formats.rows import MAX_LINE_CHARACTERS
 

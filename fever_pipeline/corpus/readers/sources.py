@@ -11,15 +11,15 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path, PurePath
 from typing import IO, Any
 
+from fever_pipeline.core.errors import FeverError
 from fever_pipeline.corpus.index import is_index_file
 from fever_pipeline.corpus.pages import Page
 from fever_pipeline.corpus.readers.documents import READERS
 from fever_pipeline.corpus.readers.passages import passages
 from fever_pipeline.corpus.readers.records import record_pages, streamed_rows
-from fever_pipeline.errors import FeverError
 from fever_pipeline.formats.decoding import MAX_EXPANSION, read_bytes
 from fever_pipeline.formats.rows import read_rows
-from fever_pipeline.text import nfc
+from fever_pipeline.text.normal_forms import nfc
 
 _JSON = (".jsonl", ".ndjson", ".json")
 _TABLES = (".csv", ".tsv", ".xlsx")

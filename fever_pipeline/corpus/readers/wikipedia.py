@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from fever_pipeline.corpus.pages import Line, Page, page_id, page_title, wikipedia_url
-from fever_pipeline.text import nfc, split_sentences
+from fever_pipeline.text.normal_forms import nfc
+from fever_pipeline.text.sentences import split_sentences
 
 _LEAD_CHARACTERS = 2000
 

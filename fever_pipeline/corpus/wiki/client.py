@@ -13,10 +13,10 @@ from urllib3.exceptions import HTTPError, InvalidHeader
 from urllib3.util import Retry
 
 from fever_pipeline import network
-from fever_pipeline.cache import Cache
-from fever_pipeline.errors import FeverError
-from fever_pipeline.retrieval.wiki_settings import Wiki
-from fever_pipeline.stages import digest
+from fever_pipeline.core.cache import Cache
+from fever_pipeline.core.digest import digest
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.corpus.wiki.settings import Wiki
 
 MAX_LAG = 5
 _ATTEMPTS = 4

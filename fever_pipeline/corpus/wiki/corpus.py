@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from fever_pipeline.cache import Cache
+from fever_pipeline.core.cache import Cache
+from fever_pipeline.core.digest import digest
+from fever_pipeline.core.errors import FeverError
 from fever_pipeline.corpus.pages import Line, Page, page_id, page_title
-from fever_pipeline.errors import FeverError
-from fever_pipeline.retrieval.mediawiki import MediaWiki, Reply
-from fever_pipeline.stages import digest
-from fever_pipeline.text import nfc, split_sentences
+from fever_pipeline.corpus.wiki.client import MediaWiki, Reply
+from fever_pipeline.text.normal_forms import nfc
+from fever_pipeline.text.sentences import split_sentences
 
 MAX_QUERY_CHARACTERS = 300
 TITLES_PER_REQUEST = 50

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from fever_pipeline.errors import FeverError
+from fever_pipeline.core.errors import FeverError
 
 _LANGUAGE_CODE = re.compile(r"simple|[a-z]{2,3}(-[a-z]+)*")
 # Wikimedia's limits for clients that give a contact, and for those that do not.

@@ -18,10 +18,10 @@ from filelock import FileLock
 from numpy.typing import NDArray
 from tokenizers import Encoding
 
-from fever_pipeline.encoders.spec import EncoderSpec, Pair
-from fever_pipeline.encoders.tokens import PairTokenizer
-from fever_pipeline.errors import FeverError
-from fever_pipeline.model_folder import Tensors
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.models.folder import Tensors
+from fever_pipeline.models.spec import EncoderSpec, Pair
+from fever_pipeline.models.tokens import PairTokenizer
 
 _GRAPH = "encoder.onnx"
 _DEBERTA_V3 = {
@@ -48,7 +48,7 @@ def export_once(spec: EncoderSpec, changes: Tensors, folder: Path, int8: bool) -
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
-            from fever_pipeline.encoders.onnx_export import export
+            from fever_pipeline.models.onnx.export import export
 
             logging.getLogger(__name__).info(
                 "Preparing %s for this CPU. This happens once.", spec.name

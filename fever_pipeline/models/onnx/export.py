@@ -13,12 +13,12 @@ import numpy as np
 import torch
 from onnx import TensorProto
 
-from fever_pipeline.encoders.onnx_builder import Array, GraphBuilder
-from fever_pipeline.encoders.spec import EncoderSpec
-from fever_pipeline.encoders.tokens import MAX_TOKENS
-from fever_pipeline.encoders.torch_encoder import TorchEncoder
-from fever_pipeline.model_folder import Tensors
-from fever_pipeline.storage import RESOURCES
+from fever_pipeline.core.storage import RESOURCES
+from fever_pipeline.models.folder import Tensors
+from fever_pipeline.models.onnx.builder import Array, GraphBuilder
+from fever_pipeline.models.spec import EncoderSpec
+from fever_pipeline.models.tokens import MAX_TOKENS
+from fever_pipeline.models.torch_encoder import TorchEncoder
 
 
 def export(spec: EncoderSpec, changes: Tensors, path: Path, int8: bool) -> None:

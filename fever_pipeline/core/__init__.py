@@ -1,0 +1,1 @@
+"""What every layer shares: records, stage protocols, errors, the cache and storage."""

@@ -1,0 +1,1 @@
+"""A live MediaWiki as a corpus."""

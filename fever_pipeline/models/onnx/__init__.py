@@ -1,0 +1,1 @@
+"""The tuned CPU runtime: encoders as ONNX graphs."""

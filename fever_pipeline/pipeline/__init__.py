@@ -1,0 +1,1 @@
+"""The three stages built from their names and run in a row, here or on Ray."""

@@ -1,0 +1,1 @@
+"""Plain text: its normal forms, sentences, mentions and statements."""
