@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from fever_pipeline.cli.options import AsJson, Device, InputFlags, SelectorChoice
 from fever_pipeline.core.errors import FeverError
+from fever_pipeline.core.extras import require_extra
 
 if TYPE_CHECKING:
     from fever_pipeline.training.job import Job
@@ -31,9 +32,16 @@ def _given(settings: Settings, **flags: Any) -> Settings:
 
 @dataclass(frozen=True)
 class DataFlags:
-    claims: Annotated[Path, Argument(metavar="CLAIMS", help="Labelled claims to learn from.")]
+    claims: Annotated[
+        list[Path],
+        Argument(metavar="CLAIMS...", help="Labelled claims: FEVER's, or with given evidence."),
+    ]
     dev: Annotated[
-        Path, Option(metavar="FILE", help="Labelled claims for early stopping and calibration.")
+        list[Path],
+        Option(
+            metavar="FILE",
+            help="Labelled claims for early stopping and calibration. May be repeated.",
+        ),
     ]
     index: Annotated[Path | None, Option(metavar="DIR", help="The corpus that they are about.")] = (
         None
@@ -41,18 +49,30 @@ class DataFlags:
     limit: Annotated[
         int | None, Option(min=1, help="Draw this many claims, balanced by label.")
     ] = None
-    dev_limit: Annotated[int | None, Option(min=1, help="Use the first this many dev claims.")] = (
-        None
-    )
+    mix: Annotated[
+        str | None, Option(metavar="SET=COUNT,...", help="Draw this many claims from each set.")
+    ] = None
+    dev_limit: Annotated[
+        int | None, Option(min=1, help="Use the first this many of each dev file.")
+    ] = None
     device: Device = "auto"
-    precision: Annotated[str, Option(help="auto (mixed on CUDA), no, bf16 or fp16.")] = "auto"
+    precision: Annotated[
+        str, Option(help="auto (mixed where the processor has it), no, bf16 or fp16.")
+    ] = "auto"
 
     def job(self, reading: InputFlags, seed: int) -> "Job":
-        from fever_pipeline.training.job import Job, labelled_claims
-        from fever_pipeline.training.sampling import balanced
+        require_extra("train", "accelerate", "peft")
+        from fever_pipeline.training.datasets import read_labelled, set_name
+        from fever_pipeline.training.job import Job
+        from fever_pipeline.training.sampling import balanced, mixed, parse_mix
 
-        train = balanced(labelled_claims(self.claims, reading.read_options()), self.limit, seed)
-        dev = labelled_claims(self.dev, reading.read_options())[: self.dev_limit]
+        options, mix = reading.read_options(), parse_mix(self.mix) if self.mix else {}
+        train = [row for path in self.claims for row in read_labelled(path, options)]
+        train = balanced(mixed(train, mix, seed) if mix else train, self.limit, seed)
+        dev = []
+        for path in self.dev:
+            rows = [row for row in read_labelled(path, options) if not mix or set_name(row) in mix]
+            dev += rows[: self.dev_limit]
         return Job(train, dev, self.index, self.device, self.precision)
 
 

@@ -99,7 +99,7 @@ class ClaimFile(Generic[Parsed]):
             raise RowError(f"there is no `{self._options.id_column}` field. Check --id-column.")
         row["id"] = _parse_id(row.get("id"), raw.from_table)
         if raw.from_table:
-            row |= {name: _parse_cell(row[name]) for name in STRUCTURED_FIELDS if name in row}
+            row |= {name: parse_cell(row[name]) for name in STRUCTURED_FIELDS if name in row}
         self._parse(row)
         if row["id"] is not None:
             if str(row["id"]) in self._ids:
@@ -139,7 +139,7 @@ def _parse_id(value: Any, from_table: bool) -> int | str | None:
     return int(value) if from_table and _PLAIN_INTEGER.fullmatch(str(value)) else value
 
 
-def _parse_cell(cell: Any) -> Any:
+def parse_cell(cell: Any) -> Any:
     """Lists and objects stand in a table as JSON. Any other cell stays the text that it is."""
     try:
         return json.loads(cell) if str(cell).startswith(("[", "{")) else cell

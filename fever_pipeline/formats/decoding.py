@@ -1,12 +1,14 @@
 """From a file or standard input to bytes of a bounded size, and from bytes to text."""
 
 import gzip
+import lzma
 import sys
 import zipfile
 import zlib
 from contextlib import nullcontext
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 from fever_pipeline.core.errors import FeverError
 
@@ -14,7 +16,7 @@ STANDARD_STREAM = "-"
 MAX_FILE_BYTES = 512 << 20
 MAX_EXPANSION = 200
 _ALWAYS_ALLOWED_BYTES = 32 << 20
-_GZIP_MAGIC = b"\x1f\x8b"
+_UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ\0": lzma.open}
 
 
 def file_name(path: Path) -> str:
@@ -22,7 +24,7 @@ def file_name(path: Path) -> str:
 
 
 def read_bytes(path: Path) -> bytes:
-    """The whole content, gunzipped if need be."""
+    """The whole content, unpacked if it is gzip or xz."""
     name = file_name(path)
     too_large = f"{name} is over {MAX_FILE_BYTES >> 20} MB. Split it into smaller files."
     if str(path) != STANDARD_STREAM and not path.exists():
@@ -38,17 +40,21 @@ def read_bytes(path: Path) -> bytes:
             if content.tell() > MAX_FILE_BYTES:
                 raise FeverError(too_large)
     data = content.getvalue()
-    if not data.startswith(_GZIP_MAGIC):
+    unpack = next((way for magic, way in _UNPACKERS.items() if data.startswith(magic)), None)
+    if unpack is None:
         return data
     try:
-        with gzip.open(BytesIO(data)) as unpacked:
+        with unpack(BytesIO(data)) as unpacked:
             # Seeking measures the content without keeping it.
             unpacked.seek(_expansion_limit(len(data)))
             if unpacked.read(1):
                 raise FeverError(_expands_too_far(name))
-        return gzip.decompress(data)
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise FeverError(f"{name} is a damaged gzip file ({error}). Copy it again.") from error
+            unpacked.seek(0)
+            return bytes(unpacked.read())
+    except (EOFError, gzip.BadGzipFile, zlib.error, lzma.LZMAError) as error:
+        raise FeverError(
+            f"{name} is a damaged gzip or xz file ({error}). Copy it again."
+        ) from error
 
 
 def check_expansion(data: bytes, name: str) -> None:

@@ -23,7 +23,7 @@ _SPREAD_OBJECT = re.compile(r"\s*\{\s*\n")
 def read_rows(path: Path, key_column: str, *, allow_plain_lines: bool = True) -> Iterator[RawRow]:
     """`key_column` marks a table's header, and names the field of a row that is only text."""
     name = file_name(path)
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    suffix = Path(path.name.lower().removesuffix(".gz").removesuffix(".xz")).suffix
     data = read_bytes(path)
     if suffix in (".xls", ".ods", ".numbers", ".parquet"):
         raise FeverError(f"{name} is in a format that fever does not read. Save it as xlsx or CSV.")

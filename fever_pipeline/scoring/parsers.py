@@ -5,7 +5,7 @@ from typing import Any
 
 from fever_pipeline.core.records import LABELS, Claim, Label
 from fever_pipeline.formats.fields import RowError, parse_label
-from fever_pipeline.formats.parsers import claim, from_stage, sentences
+from fever_pipeline.formats.parsers import from_stage, sentences
 from fever_pipeline.formats.record_json import Row
 from fever_pipeline.scoring.gold import Gold, Pointer
 from fever_pipeline.scoring.prediction import Prediction
@@ -20,11 +20,6 @@ def gold(row: Row) -> Gold:
     label = parse_label(row["label"], "label")
     groups = () if label is Label.NOT_ENOUGH_INFO else _groups(row.get("evidence"))
     return Gold(Claim(row["id"], str(row.get("claim") or "")), label, groups)
-
-
-def training_claim(row: Row) -> Gold:
-    claim(row)
-    return gold(row)
 
 
 def prediction(row: Row) -> Prediction:

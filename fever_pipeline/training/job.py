@@ -13,14 +13,13 @@ from fever_pipeline.core.progress import progress
 from fever_pipeline.core.storage import sole_writer
 from fever_pipeline.corpus.demo import demo_index
 from fever_pipeline.corpus.index import Index
-from fever_pipeline.formats.claim_file import ClaimFile, ReadOptions
 from fever_pipeline.models.folder import CONFIG, ModelFolder
 from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.models.runtime import Runtime
 from fever_pipeline.pipeline.pipeline import Pipeline
 from fever_pipeline.pipeline.stage_builder import is_plug_in, selector_model
-from fever_pipeline.scoring import parsers
 from fever_pipeline.scoring.gold import Gold
+from fever_pipeline.training.datasets import Labelled
 from fever_pipeline.training.recipes import SelectorRecipe, VerifierRecipe
 from fever_pipeline.training.selector import train_selector
 from fever_pipeline.training.verifier import train_verifier
@@ -30,15 +29,11 @@ _BATCH = 64
 _PRECISIONS = ("auto", "no", "bf16", "fp16")
 
 
-def labelled_claims(path: Path, options: ReadOptions) -> list[Gold]:
-    return [gold for _, gold in ClaimFile(path, parsers.training_claim, options)]
-
-
 class Job:
     def __init__(
         self,
-        train: Sequence[Gold],
-        dev: Sequence[Gold],
+        train: Sequence[Labelled],
+        dev: Sequence[Labelled],
         index: Path | None,
         device: str,
         precision: str,

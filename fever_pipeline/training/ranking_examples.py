@@ -13,6 +13,7 @@ from fever_pipeline.retrieval.linker import LinkingRetriever
 from fever_pipeline.scoring.gold import Gold, Pointer
 from fever_pipeline.selection.second_hop import hops
 from fever_pipeline.text.normal_forms import tidy
+from fever_pipeline.training.datasets import Case, Labelled
 
 _POOL = 8
 _HOP_POOL = 5
@@ -27,10 +28,15 @@ class Ranking(NamedTuple):
     others: Sequence[str]
 
 
-def rankings(claims: Sequence[Gold], index: Index, negatives: int, seed: int) -> Iterator[Ranking]:
+def rankings(
+    claims: Sequence[Labelled], index: Index, negatives: int, seed: int
+) -> Iterator[Ranking]:
     retriever = LinkingRetriever(index)
     draw = random.Random(seed)
     for gold in claims:
+        if isinstance(gold, Case):
+            yield from _given_ranking(gold, negatives, draw)
+            continue
         claim = tidy(gold.claim.text)
         pages = index.pages(retriever.retrieve([gold.claim])[0])
         pool = _texts(shortlist(claim, pages, _POOL), gold)
@@ -38,7 +44,7 @@ def rankings(claims: Sequence[Gold], index: Index, negatives: int, seed: int) ->
             if pool:
                 yield Ranking(claim, None, [draw.choice(pool[:2])])
             continue
-        group = _smallest_group(gold, index, pages, draw)
+        group = smallest_group(gold, index, pages, draw)
         if not group or not pool:
             continue
         first, *rest = group
@@ -55,11 +61,20 @@ def rankings(claims: Sequence[Gold], index: Index, negatives: int, seed: int) ->
                 )
 
 
+def _given_ranking(case: Case, negatives: int, draw: random.Random) -> Iterator[Ranking]:
+    marked = list(zip(case.evidence, case.deciding, strict=True))
+    deciding = [sentence.titled_text for sentence, decides in marked if decides]
+    others = [sentence.titled_text for sentence, decides in marked if decides is False]
+    if deciding and others:
+        chosen = draw.sample(others, min(negatives, len(others)))
+        yield Ranking(case.claim.text, draw.choice(deciding), chosen)
+
+
 def _texts(sentences: Sequence[Sentence], gold: Gold) -> list[str]:
     return [s.titled_text for s in sentences if (s.page, s.line) not in gold.pointers]
 
 
-def _smallest_group(
+def smallest_group(
     gold: Gold, index: Index, retrieved: Sequence[Page], draw: random.Random
 ) -> list[Sentence]:
     """One of the shortest groups that the index holds, with the best-retrieved page first."""

@@ -8,7 +8,8 @@ _WARM_UP_SHARE = 0.06
 @dataclass(frozen=True)
 class Schedule:
     """`batch_size` counts examples per update, over all processes and accumulation steps.
-    `patience` counts checks of dev accuracy without a new best."""
+    `patience` counts checks of dev accuracy without a new best. `head_rate` is the learning rate
+    of the layers above the encoder, where it differs."""
 
     learning_rate: float
     batch_size: int
@@ -20,9 +21,10 @@ class Schedule:
     clip_norm: float | None = 1.0
     decay: bool = True
     seed: int = 0
+    head_rate: float | None = None
 
-    def rate_at(self, share_done: float) -> float:
-        """A linear warm-up and decay, or a constant rate without `decay`."""
+    def rate_share(self, share_done: float) -> float:
+        """The share of the full rates: a linear warm-up and decay, or always 1 without `decay`."""
         if not self.decay:
-            return self.learning_rate
-        return self.learning_rate * min(0.1 + share_done / _WARM_UP_SHARE, 1 - share_done)
+            return 1.0
+        return min(0.1 + share_done / _WARM_UP_SHARE, 1 - share_done)

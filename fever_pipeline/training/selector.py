@@ -16,8 +16,9 @@ from fever_pipeline.models.folder import save_model
 from fever_pipeline.models.rank_layer import PRETRAINED_SCORE_SCALE, pretrained_rank_layer
 from fever_pipeline.models.spec import EncoderSpec
 from fever_pipeline.models.torch_encoder import TorchEncoder
-from fever_pipeline.scoring.gold import Gold
-from fever_pipeline.training.loop import CHECKPOINT, fit
+from fever_pipeline.training.checkpoint import CHECKPOINT
+from fever_pipeline.training.datasets import Labelled
+from fever_pipeline.training.loop import fit
 from fever_pipeline.training.ranking_examples import Ranking, rankings
 from fever_pipeline.training.recipes import SelectorRecipe
 from fever_pipeline.training.tuning import encoder_changes, make_trainable
@@ -72,8 +73,8 @@ class PairwiseRanker(nn.Module):
 
 
 def train_selector(
-    train: Sequence[Gold],
-    dev: Sequence[Gold],
+    train: Sequence[Labelled],
+    dev: Sequence[Labelled],
     index: Index,
     recipe: SelectorRecipe,
     accelerator: Accelerator,

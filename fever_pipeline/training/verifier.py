@@ -17,8 +17,9 @@ from fever_pipeline.models.runtime import Runtime
 from fever_pipeline.models.spec import EncoderSpec, Pair
 from fever_pipeline.models.torch_encoder import TorchEncoder
 from fever_pipeline.training.calibration import calibrate
+from fever_pipeline.training.checkpoint import CHECKPOINT
 from fever_pipeline.training.features import features
-from fever_pipeline.training.loop import CHECKPOINT, fit
+from fever_pipeline.training.loop import fit
 from fever_pipeline.training.recipes import VerifierRecipe
 from fever_pipeline.training.tuning import encoder_changes, make_trainable
 from fever_pipeline.training.verifier_examples import Example

@@ -12,6 +12,7 @@ import pytest
 from fever_pipeline import FeverError
 from fever_pipeline.formats import parsers
 from fever_pipeline.formats.claim_file import ClaimFile, ReadOptions
+from fever_pipeline.scoring.parsers import gold as gold_row
 from tests.support import CHEAP, fever, read_rows, refusal, write_rows
 
 CLAIMS = [(7, "Zoë, a poet; wrote “Ode”."), ("007", 'He said "no".')]
@@ -97,7 +98,7 @@ def test_ids_are_numbered_and_text_is_kept(name, content, expected, tmp_path):
     "spelling", ["Not Enough Info", "NOT_ENOUGH_INFO", "NEI", " nei ", "SUPPORTED"]
 )
 def test_label_spellings(spelling, tmp_path):
-    (gold,) = read(write_rows(tmp_path / "gold.jsonl", [{"label": spelling}]), parsers.gold)
+    (gold,) = read(write_rows(tmp_path / "gold.jsonl", [{"label": spelling}]), gold_row)
     assert gold.label == ("SUPPORTS" if spelling == "SUPPORTED" else "NOT ENOUGH INFO")
 
 
