@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from fever_pipeline import Claim, FeverError, Pipeline
+from fever_pipeline.models.folder import MODELS
 from fever_pipeline.models.spec import DEBERTA, MINILM, PINNED_REVISIONS, EncoderSpec
-from fever_pipeline.pipeline.stage_builder import MODELS
 from tests.doubles import Stages
 from tests.support import FIXTURES, fever, read_rows
 

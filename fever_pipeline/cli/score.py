@@ -21,7 +21,7 @@ def score(
     ] = None,
     as_json: AsJson = False,
     html: Html = None,
-    reading: InputFlags,
+    input_flags: InputFlags,
 ) -> None:
     """Score predictions as FEVER's official scorer does, and break the result down."""
     from fever_pipeline.formats.output import check_destination
@@ -32,7 +32,7 @@ def score(
 
     if html:
         check_destination(html, [predictions, gold, against])
-    golds = read_gold(gold, reading.read_options())
+    golds = read_gold(gold, input_flags.read_options())
     ours = outcomes(predictions, golds)
     theirs = outcomes(against, golds) if against else None
     result = figures(ours)

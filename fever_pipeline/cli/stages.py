@@ -57,7 +57,7 @@ def run(
         int | None, Option(min=1, help="Ray workers. [default: one a GPU, or a core]")
     ] = None,
     flags: PipelineFlags,
-    reading: InputFlags,
+    input_flags: InputFlags,
 ) -> None:
     """Check a file of claims: retrieve, select and verify."""
     from fever_pipeline.core.errors import FeverError
@@ -75,11 +75,11 @@ def run(
             result_json(r, min_confidence) for r in flags.pipeline().run(claims, explain=explain)
         )
 
-    _process("run", source, out, reading, parsers.claim, work, "predicted_pages")
+    _process("run", source, out, input_flags, parsers.claim, work, "predicted_pages")
 
 
 def retrieve(
-    source: Source, *, out: Out = _STANDARD_OUTPUT, flags: PipelineFlags, reading: InputFlags
+    source: Source, *, out: Out = _STANDARD_OUTPUT, flags: PipelineFlags, input_flags: InputFlags
 ) -> None:
     """Stage 1: add each claim's predicted_pages."""
     from fever_pipeline.core.batching import batched
@@ -90,11 +90,11 @@ def retrieve(
         for batch in batched(claims, _BATCH):
             yield from ({"predicted_pages": pages} for pages in pipeline.retrieve(batch))
 
-    _process("retrieve", source, out, reading, parsers.claim, work, "predicted_pages")
+    _process("retrieve", source, out, input_flags, parsers.claim, work, "predicted_pages")
 
 
 def select(
-    source: Source, *, out: Out = _STANDARD_OUTPUT, flags: PipelineFlags, reading: InputFlags
+    source: Source, *, out: Out = _STANDARD_OUTPUT, flags: PipelineFlags, input_flags: InputFlags
 ) -> None:
     """Stage 2: add predicted_evidence and sentences to retrieve's output."""
     from fever_pipeline.formats import parsers
@@ -104,7 +104,7 @@ def select(
         for claims, pages in _columns(items):
             yield from map(evidence_json, pipeline.select(claims, pages))
 
-    _process("select", source, out, reading, parsers.with_pages, work, "predicted_evidence")
+    _process("select", source, out, input_flags, parsers.with_pages, work, "predicted_evidence")
 
 
 def verify(
@@ -114,7 +114,7 @@ def verify(
     explain: Explain = False,
     min_confidence: MinConfidence = None,
     flags: PipelineFlags,
-    reading: InputFlags,
+    input_flags: InputFlags,
 ) -> None:
     """Stage 3: add predicted_label and probabilities to select's output or your own sentences."""
     from fever_pipeline.formats import parsers
@@ -125,7 +125,7 @@ def verify(
             for verdict in pipeline.verify(claims, evidence, explain=explain):
                 yield verdict_json(verdict, min_confidence)
 
-    _process("verify", source, out, reading, parsers.with_sentences, work, "predicted_label")
+    _process("verify", source, out, input_flags, parsers.with_sentences, work, "predicted_label")
 
 
 def _columns(items: Iterator[Any]) -> Iterator[tuple[Sequence[Any], ...]]:
@@ -138,7 +138,7 @@ def _process(
     name: str,
     source: Path,
     out: Path,
-    reading: InputFlags,
+    input_flags: InputFlags,
     parse: Callable[[Row], Any],
     work: Callable[[Iterator[Any]], Iterable[Row]],
     first_output: str,
@@ -150,7 +150,7 @@ def _process(
     from fever_pipeline.formats.output import check_destination, write_rows
 
     check_destination(out, [source])
-    file = ClaimFile(source, parse, reading.read_options())
+    file = ClaimFile(source, parse, input_flags.read_options())
     stale = _OUTPUTS[_OUTPUTS.index(first_output) :]
 
     def rows() -> Generator[Row, None, None]:

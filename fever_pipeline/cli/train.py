@@ -11,6 +11,7 @@ from fever_pipeline.core.errors import FeverError
 from fever_pipeline.core.extras import require_extra
 
 if TYPE_CHECKING:
+    from fever_pipeline.models.folder import ModelFolder
     from fever_pipeline.training.job import Job
     from fever_pipeline.training.recipes import VerifierRecipe
     from fever_pipeline.training.schedule import Schedule
@@ -60,13 +61,13 @@ class DataFlags:
         str, Option(help="auto (mixed where the processor has it), no, bf16 or fp16.")
     ] = "auto"
 
-    def job(self, reading: InputFlags, seed: int) -> "Job":
+    def job(self, input_flags: InputFlags, seed: int) -> "Job":
         require_extra("train", "accelerate", "peft")
         from fever_pipeline.training.datasets import read_labelled, set_name
         from fever_pipeline.training.job import Job
         from fever_pipeline.training.sampling import balanced, mixed, parse_mix
 
-        options, mix = reading.read_options(), parse_mix(self.mix) if self.mix else {}
+        options, mix = input_flags.read_options(), parse_mix(self.mix) if self.mix else {}
         train = [row for path in self.claims for row in read_labelled(path, options)]
         train = balanced(mixed(train, mix, seed) if mix else train, self.limit, seed)
         dev = []
@@ -95,9 +96,13 @@ class ScheduleFlags:
 
 @dataclass(frozen=True)
 class VerifierFlags:
-    recipe: Annotated[str, Option(help="default, fast or paper. Other flags change it.")] = (
-        "default"
-    )
+    recipe: Annotated[
+        str, Option(help="default, fast, accurate, pairwise or paper. Other flags change it.")
+    ] = "default"
+    init: Annotated[
+        str | None,
+        Option(metavar="MODEL", help="Go on from this verifier: a folder, or a preset's name."),
+    ] = None
     selector: SelectorChoice = "bert"
     encoder: Encoder = None
     fine_tune: Annotated[
@@ -123,26 +128,29 @@ class VerifierFlags:
         ),
     ] = None
 
-    def chosen(self, schedule: ScheduleFlags) -> "VerifierRecipe":
-        from fever_pipeline.training.recipes import FINE_TUNING, VERIFIER_RECIPES
+    def chosen(self, schedule: ScheduleFlags) -> tuple["VerifierRecipe", "ModelFolder | None"]:
+        from fever_pipeline.models.folder import ModelFolder
+        from fever_pipeline.pipeline.stage_builder import verifier_name
+        from fever_pipeline.training.recipes import VERIFIER_RECIPES, recipe_like, schedule_for
 
         if self.recipe not in VERIFIER_RECIPES:
             raise FeverError(
                 f"There is no recipe {self.recipe!r}. Choose from {', '.join(VERIFIER_RECIPES)}."
             )
+        init = ModelFolder.open(verifier_name(self.init), "verifier") if self.init else None
         recipe = VERIFIER_RECIPES[self.recipe]
+        if init and self.recipe != "paper":
+            recipe = recipe_like(init)
         shape = ("graphs", "aggregator", "layers", "heads", "width", "routing_rounds", "members")
         tuning = ("encoder", "fine_tune", "adapter_rank", "top_layers", "counterexamples")
-        return _given(
+        changed = _given(
             recipe,
             architecture=_given(
                 recipe.architecture, **{name: getattr(self, name) for name in shape}
             ),
-            schedule=schedule.over(
-                FINE_TUNING if self.fine_tune and not recipe.fine_tune else recipe.schedule
-            ),
             **{name: getattr(self, name) for name in tuning},
         )
+        return replace(changed, schedule=schedule.over(schedule_for(recipe, changed))), init
 
 
 def selector(
@@ -152,14 +160,14 @@ def selector(
     encoder: Encoder = None,
     adapter_rank: AdapterRank = None,
     schedule: ScheduleFlags,
-    reading: InputFlags,
+    input_flags: InputFlags,
 ) -> None:
     """Train the sentence ranker with the pairwise hinge loss."""
-    from fever_pipeline.training.recipes import SelectorRecipe
+    from fever_pipeline.training.recipes import SelectorRecipe, schedule_for
 
     recipe = _given(SelectorRecipe(), encoder=encoder, adapter_rank=adapter_rank)
-    recipe = replace(recipe, schedule=schedule.over(recipe.schedule))
-    job = data.job(reading, recipe.schedule.seed)
+    recipe = replace(recipe, schedule=schedule.over(schedule_for(SelectorRecipe(), recipe)))
+    job = data.job(input_flags, recipe.schedule.seed)
     accuracy = job.train_selector(recipe, out)
     job.accelerator.print(
         f"Gold ranked first for {accuracy:.2%} of dev claims. Use it with --selector {out}"
@@ -171,16 +179,18 @@ def verifier(
     data: DataFlags,
     out: Out,
     model: VerifierFlags,
-    init: Annotated[
-        str | None, Option(metavar="DIR", help="Start from this verifier's head.")
+    teacher: Annotated[
+        str | None, Option(metavar="MODEL", help="Also learn this verifier's probabilities.")
     ] = None,
     schedule: ScheduleFlags,
-    reading: InputFlags,
+    input_flags: InputFlags,
 ) -> None:
-    """Train HGRGA on the evidence that the pipeline retrieves."""
-    recipe = model.chosen(schedule)
-    job = data.job(reading, recipe.schedule.seed)
-    accuracy = job.train_verifier(recipe, model.selector, out, init)
+    """Train HGRGA on given evidence, or on what the pipeline retrieves."""
+    recipe, init = model.chosen(schedule)
+    job = data.job(input_flags, recipe.schedule.seed)
+    accuracy = job.train_verifier(
+        job.start(recipe, model.selector, init), model.selector, out, teacher
+    )
     job.accelerator.print(f"Dev label accuracy {accuracy:.2%}. Use it with --verifier {out}")
 
 
@@ -195,16 +205,24 @@ def ablation(
     as_json: AsJson = False,
     model: VerifierFlags,
     schedule: ScheduleFlags,
-    reading: InputFlags,
+    input_flags: InputFlags,
 ) -> None:
     """Train each variant in the paper's ablation, and print the table."""
     import json
 
+    require_extra("train", "accelerate", "peft")
     from fever_pipeline.training import ablation as study
-    from fever_pipeline.training.job import labelled_claims
+    from fever_pipeline.training.datasets import read_labelled
 
-    recipe = model.chosen(schedule)
-    reported = labelled_claims(report, reading.read_options())
-    job = data.job(reading, recipe.schedule.seed)
-    rows = study.run(job, reported, recipe, model.selector, seeds, also_encoder or [])
+    recipe, init = model.chosen(schedule)
+    reported = read_labelled(report, input_flags.read_options())
+    job = data.job(input_flags, recipe.schedule.seed)
+    rows = study.run(
+        job,
+        reported,
+        job.start(recipe, model.selector, init),
+        model.selector,
+        seeds,
+        also_encoder or [],
+    )
     job.accelerator.print(json.dumps(rows, indent=2) if as_json else study.table(rows))

@@ -1,7 +1,7 @@
 """The immutable values that pass between stages."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 MAX_EVIDENCE = 5
@@ -26,7 +26,10 @@ class Claim:
 
 @dataclass(frozen=True)
 class Sentence:
-    """A piece of evidence. `source` is its file or URL; `place` its page, heading or revision."""
+    """A piece of evidence. `source` is its file or URL; `place` its page, heading or revision.
+
+    In a `Result`, `deciding` is the verifier's probability that this sentence decides the claim.
+    """
 
     page: str
     line: int
@@ -35,6 +38,7 @@ class Sentence:
     title: str = ""
     source: str = ""
     place: str = ""
+    deciding: float | None = None
 
     @property
     def titled_text(self) -> str:
@@ -47,9 +51,9 @@ class Stance:
     """The part that one sentence played in a verdict.
 
     `stance` is supports, refutes or neutral. A sentence that was not `read` was set aside as
-    less relevant. `weight` is its share of the `removal_effect`s: how far the probabilities move
-    when the verdict is made again without it. `routing_weight` is its share of the votes for the
-    winning capsule.
+    a repeat or as less relevant. `weight` is its share of the `removal_effect`s: how far the
+    probabilities move when the verdict is made again without it. `routing_weight` is its share of
+    the votes for the winning capsule.
     """
 
     stance: str
@@ -78,9 +82,13 @@ class Explanation:
 
 @dataclass(frozen=True)
 class Verdict:
+    """`deciding` has, for each sentence given, the probability that it decides the claim. It is
+    empty if the verifier does not say."""
+
     label: Label
     probabilities: Mapping[Label, float]
     explanation: Explanation | None = None
+    deciding: tuple[float, ...] = ()
 
     @property
     def confidence(self) -> float:
@@ -95,3 +103,9 @@ class Result:
     pages: tuple[str, ...]
     evidence: tuple[Sentence, ...]
     verdict: Verdict
+
+
+def with_deciding(evidence: Sequence[Sentence], verdict: Verdict) -> tuple[Sentence, ...]:
+    """The evidence, with the verdict's `deciding` on each sentence."""
+    shares = verdict.deciding or [None] * len(evidence)
+    return tuple(replace(s, deciding=share) for s, share in zip(evidence, shares, strict=True))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import requests
 
-from fever_pipeline import network
+from fever_pipeline.core import network
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.core.progress import progress
 from fever_pipeline.core.storage import sole_writer

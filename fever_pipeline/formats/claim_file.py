@@ -142,6 +142,6 @@ def _parse_id(value: Any, from_table: bool) -> int | str | None:
 def parse_cell(cell: Any) -> Any:
     """Lists and objects stand in a table as JSON. Any other cell stays the text that it is."""
     try:
-        return json.loads(cell) if str(cell).startswith(("[", "{")) else cell
+        return json.loads(cell) if isinstance(cell, str) and cell.startswith(("[", "{")) else cell
     except (ValueError, RecursionError):
         return cell

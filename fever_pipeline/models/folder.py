@@ -13,14 +13,17 @@ from typing import TYPE_CHECKING, Any
 
 from fever_pipeline.core.digest import digest
 from fever_pipeline.core.errors import FeverError
-from fever_pipeline.core.storage import atomic_path, read_manifest, write_json
+from fever_pipeline.core.storage import RESOURCES, atomic_path, read_manifest, write_json
 from fever_pipeline.models.hub import model_folder
 from fever_pipeline.models.spec import EncoderSpec
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-MODEL_FORMAT = 1
+# Format 2 adds the joint verifier. Selectors are still written as format 1.
+MODEL_FORMAT = 2
+MODELS = RESOURCES / "models"
+SHIPPED_SELECTOR = MODELS / "selector"
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
 
@@ -77,7 +80,9 @@ class ModelFolder:
         )
 
 
-def save_model(folder: Path, kind: str, config: Mapping[str, Any], tensors: Tensors) -> None:
+def save_model(
+    folder: Path, kind: str, config: Mapping[str, Any], tensors: Tensors, version: int = 1
+) -> None:
     from safetensors.numpy import save
 
     # The config comes last: without it the folder is no model.
@@ -85,4 +90,4 @@ def save_model(folder: Path, kind: str, config: Mapping[str, Any], tensors: Tens
         partial.write_bytes(
             save({name: value.astype("float16") for name, value in tensors.items()})
         )
-    write_json(folder / CONFIG, {"format": MODEL_FORMAT, "kind": kind, **config})
+    write_json(folder / CONFIG, {"format": version, "kind": kind, **config})

@@ -68,16 +68,17 @@ class Runtime:
             )
         return self.device
 
-    def load(self, spec: EncoderSpec, changes: Tensors) -> Encoder:
+    def load(self, spec: EncoderSpec, changes: Tensors, all_tokens: bool = False) -> Encoder:
+        """`encode_nodes` needs `all_tokens`; without it the last layer may finish only [CLS]."""
         device = self.torch_device()
         if device == "cpu" and self.cpu != "torch":
             from fever_pipeline.models.onnx import encoder as onnx_encoder
 
             if onnx_encoder.is_exportable(spec):
                 name = digest(spec.fingerprint, tensors_hash(changes), self.cpu, _GRAPH_VERSION)
-                folder = fever_home() / "onnx" / name
+                folder = fever_home() / "onnx" / (f"{name}-tokens" if all_tokens else name)
                 if not folder.exists():
-                    onnx_encoder.export_once(spec, changes, folder, int8=self.cpu == "int8")
+                    onnx_encoder.export_once(spec, changes, folder, self.cpu == "int8", all_tokens)
                 return onnx_encoder.OnnxEncoder(spec, folder)
         from fever_pipeline.models.torch_encoder import TorchEncoder
 

@@ -1,6 +1,6 @@
 """The plain torch path: what trains, what runs on a GPU, and the oracle for the CPU path."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,10 +12,12 @@ from torch.nn.utils.rnn import pad_sequence
 
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.models.folder import Tensors
-from fever_pipeline.models.spec import EncoderSpec, Pair
+from fever_pipeline.models.spec import EncoderSpec, NodeTokens, Pair
 from fever_pipeline.models.tokens import MAX_TOKENS, PairTokenizer
 
-_CPU_TOKEN_BUDGET = 640
+_CPU_TOKEN_BUDGET = 1024
+# A step up in length that would add this share of the budget as padding starts a new batch.
+_PADDING_SHARE = 0.06
 _GPU_TOKEN_BUDGET = 32_768
 
 
@@ -38,7 +40,9 @@ def load_transformer(spec: EncoderSpec, changes: Tensors) -> Any:
         model.pooler = None
     weights = model.state_dict()
     try:
-        for name, value in changes.items():
+        # Whole weights come first, since an adapter may have been trained on top of one.
+        for name in sorted(changes, reverse=True):
+            value = changes[name]
             if name.startswith("encoder."):
                 weights[name.removeprefix("encoder.")].copy_(torch.from_numpy(value))
             elif name.endswith(".up"):
@@ -62,21 +66,40 @@ class TorchEncoder(nn.Module):
         self._budget_share = 1.0
 
     def forward(self, pairs: Sequence[Pair]) -> Tensor:
-        """Encode in batches of like length, and restore the order. Returns (pairs, width)."""
-        encodings = self._tokenize(pairs)
-        batches = list(_batches([len(encoding) for encoding in encodings], self._token_budget()))
-        vectors = torch.cat([self._run([encodings[i] for i in batch]) for batch in batches])
-        return vectors[torch.tensor([i for batch in batches for i in batch]).argsort()]
+        """Each pair's [CLS] state: (pairs, width)."""
+        return torch.stack([states[0] for states in self._states(self._tokenize(pairs), 1)])
+
+    def nodes(self, sequences: Sequence[NodeTokens]) -> list[Tensor]:
+        """`encode_nodes`, with gradients."""
+        rows = []
+        for sequence, states in zip(sequences, self._states(sequences, MAX_TOKENS), strict=True):
+            nodes = torch.tensor([1, *(node + 1 if node else 0 for node in sequence.nodes[1:])])
+            members = nn.functional.one_hot(nodes).T[1:].to(states)
+            rows.append(members / members.sum(1, keepdim=True) @ states[: len(nodes)])
+        return rows
 
     def encode(self, pairs: Sequence[Pair]) -> NDArray[Any]:
         if not pairs:
             return np.zeros((0, self.width), np.float32)
+        return self._inferred(lambda: [self(pairs)])[0]
+
+    def encode_nodes(self, sequences: Sequence[NodeTokens]) -> list[NDArray[Any]]:
+        return self._inferred(lambda: self.nodes(sequences))
+
+    def _states(self, sequences: Sequence[Encoding | NodeTokens], kept: int) -> list[Tensor]:
+        """The first `kept` states of each sequence. They run in batches of like length."""
+        states: dict[int, Tensor] = {}
+        for batch in _batches([len(each.ids) for each in sequences], self._token_budget()):
+            rows = self._run([sequences[i] for i in batch])[:, :kept].contiguous()
+            states.update(zip(batch, rows, strict=True))
+        return [states[i] for i in range(len(sequences))]
+
+    def _inferred(self, compute: Callable[[], list[Tensor]]) -> list[NDArray[Any]]:
         on_cuda = self.transformer.device.type == "cuda"
         while True:
             try:
                 with torch.inference_mode(), torch.autocast("cuda", torch.float16, enabled=on_cuda):
-                    vectors: NDArray[Any] = self(pairs).float().cpu().numpy()
-                return vectors
+                    return [each.float().cpu().numpy() for each in compute()]
             except torch.OutOfMemoryError as error:
                 if self._token_budget() <= MAX_TOKENS:
                     raise FeverError(
@@ -88,28 +111,31 @@ class TorchEncoder(nn.Module):
         on_cpu = self.transformer.device.type == "cpu"
         return int(self._budget_share * (_CPU_TOKEN_BUDGET if on_cpu else _GPU_TOKEN_BUDGET))
 
-    def _run(self, encodings: Sequence[Encoding]) -> Tensor:
+    def _run(self, sequences: Sequence[Encoding | NodeTokens]) -> Tensor:
         config = self.transformer.config
 
-        def padded(field: str, value: int = 0) -> Tensor:
-            rows = [torch.tensor(getattr(encoding, field)) for encoding in encodings]
-            return pad_sequence(rows, True, value).to(self.transformer.device)
+        def padded(rows: Iterable[Sequence[int]], value: int = 0) -> Tensor:
+            tensors = [torch.tensor(row) for row in rows]
+            return pad_sequence(tensors, True, value).to(self.transformer.device)
 
         inputs = {
-            "input_ids": padded("ids", config.pad_token_id or 0),
-            "attention_mask": padded("attention_mask"),
+            "input_ids": padded((each.ids for each in sequences), config.pad_token_id or 0),
+            "attention_mask": padded([1] * len(each.ids) for each in sequences),
         }
         if getattr(config, "type_vocab_size", 0) > 1:
-            inputs["token_type_ids"] = padded("type_ids")
+            inputs["token_type_ids"] = padded(each.type_ids for each in sequences)
         states: Tensor = self.transformer(**inputs).last_hidden_state
-        return states[:, 0]
+        return states
 
 
 def _batches(lengths: Sequence[int], token_budget: int) -> Iterator[list[int]]:
     batch: list[int] = []
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and (len(batch) + 1) * lengths[index] > token_budget:
+        padding = sum(lengths[index] - lengths[i] for i in batch[-1:]) * len(batch)
+        is_full = (len(batch) + 1) * lengths[index] > token_budget
+        if batch and (is_full or padding > _PADDING_SHARE * token_budget):
             yield batch
             batch = []
         batch.append(index)
-    yield batch
+    if batch:
+        yield batch

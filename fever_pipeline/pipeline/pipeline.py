@@ -12,7 +12,7 @@ from fever_pipeline.core.stages import Explainer, Retriever, Selector, Verifier
 from fever_pipeline.corpus.wiki.settings import Wiki
 from fever_pipeline.models.runtime import Runtime
 from fever_pipeline.pipeline import cached_stages
-from fever_pipeline.pipeline.stage_builder import Assembly
+from fever_pipeline.pipeline.stage_builder import StageBuilder
 from fever_pipeline.retrieval.linker import LinkingRetriever
 from fever_pipeline.selection.selector import RankingSelector
 from fever_pipeline.verification.verifier import HgrgaVerifier
@@ -39,7 +39,7 @@ class Pipeline:
         cache: bool = True,
     ) -> None:
         self._cache = Cache.at_home() if cache else Cache(None)
-        self._assembly = Assembly(
+        self._builder = StageBuilder(
             None if index is None else Path(index),
             Wiki(wiki) if isinstance(wiki, str) else wiki,
             preset,
@@ -50,12 +50,12 @@ class Pipeline:
         self._chosen_selector = selector
         self._chosen_verifier = verifier
         if device != "auto":
-            self._assembly.runtime.torch_device()
+            self._builder.runtime.torch_device()
 
     @property
     def corpus_name(self) -> str:
         """What verdicts are according to, in words."""
-        return self._assembly.corpus_name
+        return self._builder.corpus_name
 
     @property
     def can_explain(self) -> bool:
@@ -74,7 +74,7 @@ class Pipeline:
         """Stream results in the order of the claims. Strings are given ids from 1."""
         numbered = (c if isinstance(c, Claim) else Claim(n, c) for n, c in enumerate(claims, 1))
         for batch, pages in self._retrieved(
-            batched(numbered, self._assembly.runtime.claims_per_batch)
+            batched(numbered, self._builder.runtime.claims_per_batch)
         ):
             evidence = self.select(batch, pages)
             verdicts = self.verify(batch, evidence, explain=explain)
@@ -123,12 +123,12 @@ class Pipeline:
 
     @cached_property
     def _retriever(self) -> Retriever:
-        return self._assembly.retriever(self._chosen_retriever)
+        return self._builder.retriever(self._chosen_retriever)
 
     @cached_property
     def _selector(self) -> Selector:
-        return self._assembly.selector(self._chosen_selector)
+        return self._builder.selector(self._chosen_selector)
 
     @cached_property
     def _verifier(self) -> Verifier:
-        return self._assembly.verifier(self._chosen_verifier)
+        return self._builder.verifier(self._chosen_verifier)

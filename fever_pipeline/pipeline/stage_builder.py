@@ -10,31 +10,30 @@ from typing import TYPE_CHECKING, Any
 from fever_pipeline.core.cache import Cache
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.core.stages import Retriever, Selector, Verifier
-from fever_pipeline.core.storage import RESOURCES
 from fever_pipeline.corpus.demo import demo_index
 from fever_pipeline.corpus.index import Index
 from fever_pipeline.corpus.pages import Corpus
 from fever_pipeline.corpus.wiki.settings import Wiki
-from fever_pipeline.models.folder import ModelFolder
+from fever_pipeline.models.folder import MODELS, SHIPPED_SELECTOR, ModelFolder
 from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.models.runtime import Runtime
 from fever_pipeline.retrieval.linker import LinkingRetriever
-from fever_pipeline.selection.selector import Effort, RankingSelector
+from fever_pipeline.selection.selector import RankingSelector, ShortlistSizes
 from fever_pipeline.verification.verifier import HgrgaVerifier
 
 if TYPE_CHECKING:
     from fever_pipeline.corpus.wiki.corpus import WikiCorpus
 
-MODELS = RESOURCES / "models"
 PRESETS = {
-    "default": Effort(shortlist=16, hop_shortlist=2),
-    "fast": Effort(shortlist=5, hop_shortlist=0),
+    "default": ShortlistSizes(shortlist=16, hop_shortlist=2),
+    "accurate": ShortlistSizes(shortlist=16, hop_shortlist=2),
+    "fast": ShortlistSizes(shortlist=5, hop_shortlist=0),
 }
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Assembly:
+class StageBuilder:
     index: Path | None
     wiki: Wiki | None
     preset: str
@@ -112,7 +111,14 @@ class Assembly:
 def selector_model(choice: str | Path) -> ModelFolder | None:
     if choice == "untrained":
         return None
-    return ModelFolder.open(MODELS / "selector" if choice == "bert" else choice, "selector")
+    return ModelFolder.open(SHIPPED_SELECTOR if choice == "bert" else choice, "selector")
+
+
+def verifier_name(choice: str) -> str | Path:
+    """A preset's name stands for its shipped verifier, unless a folder has that name."""
+    return (
+        MODELS / f"verifier-{choice}" if choice in PRESETS and not Path(choice).is_dir() else choice
+    )
 
 
 def is_plug_in(choice: str | Path) -> bool:

@@ -41,7 +41,7 @@ class Weights:
     proper: float = 0.8
     subject: float = 0.5
     nested: float = -0.5
-    ragged: float = -1.0
+    stray_edge: float = -1.0
     spelling: float = 0.15
     qualifier: float = 0.3
     plain_title: float = 0.25
@@ -57,7 +57,7 @@ class Weights:
             span.is_inside(other)
             and other.proper >= span.proper
             and terms(other.text) != terms(span.text)
-            and not other.ragged
+            and not other.has_stray_edge
             for other in linked
         )
         return (
@@ -65,7 +65,7 @@ class Weights:
             + self.proper * span.proper
             + self.subject * span.opens
             + self.nested * is_nested
-            + self.ragged * span.ragged
+            + self.stray_edge * span.has_stray_edge
         )
 
     def for_qualifier(self, title: str, claimed: Container[str]) -> float:
@@ -174,7 +174,7 @@ class LinkingRetriever:
             variants.append(f"the {span.key}")
         search = self._index.search
         names = [name for name in dict.fromkeys(variants) if search.has_name(name)]
-        if not names and span.proper == 1 and " " in span.key and not span.ragged:
+        if not names and span.proper == 1 and " " in span.key and not span.has_stray_edge:
             numbers = search.nearly_named(span.key, _RESPELLINGS)
             titles = (self._index.store.id_and_title(number)[1] for number in numbers)
             return list(dict.fromkeys(name_key(split_title(title)[0]) for title in titles))

@@ -65,7 +65,7 @@ def _names(anchors: Sequence[Sentence], pages: Sequence[Page]) -> dict[str, tupl
             mentions += [
                 (span.text, span.proper)
                 for span in spans(text, max_words=_COMMON_NAME_WORDS)
-                if not span.ragged
+                if not span.has_stray_edge
             ]
         for name, proper in mentions:
             bonus = _FIRST_ANCHOR_BONUS * (anchor is anchors[0]) + _PROPER_NAME_BONUS * proper

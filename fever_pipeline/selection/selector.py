@@ -16,7 +16,7 @@ _ANCHORS = 2
 
 
 @dataclass(frozen=True)
-class Effort:
+class ShortlistSizes:
     """How many sentences the ranker reads: from the retrieved pages, and one hop away."""
 
     shortlist: int
@@ -24,14 +24,14 @@ class Effort:
 
 
 class RankingSelector:
-    def __init__(self, corpus: Corpus, ranker: Ranker, effort: Effort) -> None:
+    def __init__(self, corpus: Corpus, ranker: Ranker, sizes: ShortlistSizes) -> None:
         self._corpus = corpus
         self._ranker = ranker
-        self._effort = effort
+        self._sizes = sizes
 
     @property
     def fingerprint(self) -> str:
-        parts = asdict(self._effort), self._ranker.fingerprint, self._corpus.fingerprint
+        parts = asdict(self._sizes), self._ranker.fingerprint, self._corpus.fingerprint
         return digest("selector", 2, *parts)
 
     def load(self) -> None:
@@ -44,13 +44,13 @@ class RankingSelector:
         texts = [claim.text for claim in claims]
         loaded = [self._corpus.pages(list(dict.fromkeys(ids))) for ids in pages]
         shortlists = [
-            shortlist(text, its_pages, self._effort.shortlist)
+            shortlist(text, its_pages, self._sizes.shortlist)
             for text, its_pages in zip(texts, loaded, strict=True)
         ]
         ranked = self._rank(texts, shortlists)
-        if self._effort.hop_shortlist:
+        if self._sizes.hop_shortlist:
             reached = [
-                hops(text, best[:_ANCHORS], its_pages, self._corpus, self._effort.hop_shortlist)
+                hops(text, best[:_ANCHORS], its_pages, self._corpus, self._sizes.hop_shortlist)
                 for text, best, its_pages in zip(texts, ranked, loaded, strict=True)
             ]
             ranked = self._add_hops(texts, ranked, reached)

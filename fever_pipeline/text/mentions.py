@@ -13,15 +13,15 @@ _ARTICLES = ("a", "an", "the")
 @dataclass(frozen=True)
 class Span:
     """Words `start` up to `end`. `proper` is how much it looks like a whole name, from 0 to 1.
-    It is `ragged` if it starts or ends with a small word that no capital ties to it. It `opens`
-    the text if at most an article comes before it."""
+    It `has_stray_edge` if it starts or ends with a small word that no capital ties to it, as in
+    "of Paris". It `opens` the text if at most an article comes before it."""
 
     text: str
     key: str
     start: int
     end: int
     proper: float
-    ragged: bool
+    has_stray_edge: bool
     opens: bool
 
     def is_inside(self, other: "Span") -> bool:
@@ -55,7 +55,7 @@ def spans(text: str, *, names_only: bool = False, max_words: int = _MAX_WORDS) -
                 if start > 0:
                     continue
             surface = text[first.idx : last.idx + len(last)]
-            ragged = any(words[i].is_stop and not capital[i] for i in (start, end - 1))
-            ragged |= start == 0 and first.is_stop and not any(capital[1:end]) and end > 1
+            has_stray_edge = any(words[i].is_stop and not capital[i] for i in (start, end - 1))
+            has_stray_edge |= start == 0 and first.is_stop and not any(capital[1:end]) and end > 1
             opens = start == 0 or (start == 1 and words[0].lower_ in _ARTICLES)
-            yield Span(surface, name_key(surface), start, end, proper, ragged, opens)
+            yield Span(surface, name_key(surface), start, end, proper, has_stray_edge, opens)

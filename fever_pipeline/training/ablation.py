@@ -10,10 +10,10 @@ from fever_pipeline.core.records import LABELS, Label
 from fever_pipeline.scoring.comparison import bootstrap_interval
 from fever_pipeline.scoring.gold import Gold
 from fever_pipeline.scoring.prediction import Outcome, Prediction
+from fever_pipeline.training.datasets import Case, Labelled
 from fever_pipeline.training.job import Job
-from fever_pipeline.training.recipes import VerifierRecipe
-from fever_pipeline.training.verifier import TrainableVerifier, node_source
-from fever_pipeline.training.verifier_examples import Case, Example
+from fever_pipeline.training.verifier import Start, TrainableVerifier
+from fever_pipeline.training.verifier_examples import Example, examples
 
 
 class Variant(NamedTuple):
@@ -43,18 +43,19 @@ VARIANTS = [
 
 def run(
     job: Job,
-    reported: Sequence[Gold],
-    recipe: VerifierRecipe,
+    reported: Sequence[Labelled],
+    start: Start,
     selector: str,
     seeds: int,
     encoders: Sequence[str],
 ) -> list[dict[str, Any]]:
-    train, dev = job.training_examples(recipe, selector)
-    cases = job.cases(reported, recipe, selector)
-    held_out = job.examples(cases, recipe, selector)
+    recipe = start.recipe
+    train, dev = job.training_examples(start, selector)
+    cases = job.cases(reported, start, selector)
+    held_out = examples(cases, start.input, job.is_main)
     variants = [*VARIANTS, *(Variant(f"encoder {name}", {}, encoder=name) for name in encoders)]
     runs: dict[str, list[list[Outcome]]] = {variant.name: [] for variant in variants}
-    source, source_encoder = None, None
+    encoder, encoder_name = None, None
     with progress("ablation", "run", len(variants) * seeds, job.is_main) as bar:
         for variant in variants:
             for seed in range(seeds):
@@ -64,14 +65,13 @@ def run(
                     architecture=replace(recipe.architecture, **variant.changes),
                     schedule=replace(recipe.schedule, seed=recipe.schedule.seed + seed),
                 )
-                if source is None or varied.fine_tune or varied.encoder != source_encoder:
-                    source = node_source(
-                        [*train, *dev, *held_out], varied, job.runtime, job.accelerator
-                    )
-                    source_encoder = varied.encoder
-                model = TrainableVerifier(varied, source)
+                its_start = replace(start, recipe=varied)
+                if encoder is None or varied.fine_tune or varied.encoder != encoder_name:
+                    encoder = its_start.encoder([*train, *dev, *held_out], job.accelerator)
+                    encoder_name = varied.encoder
+                model = TrainableVerifier(its_start, encoder, new_head_only=True)
                 model.learn(train, dev, job.accelerator)
-                runs[variant.name].append(_outcomes(model, held_out, cases))
+                runs[variant.name].append(_outcomes(model, held_out, reported, cases))
                 job.accelerator.free_memory()
                 bar.update()
     return [_row(variant, runs[variant.name], runs[VARIANTS[0].name]) for variant in variants]
@@ -99,13 +99,19 @@ def table(rows: Sequence[dict[str, Any]]) -> str:
 
 
 def _outcomes(
-    model: TrainableVerifier, examples: Sequence[Example], cases: Sequence[Case]
+    model: TrainableVerifier,
+    held_out: Sequence[Example],
+    rows: Sequence[Labelled],
+    cases: Sequence[Case],
 ) -> list[Outcome]:
-    said = iter(model.head.probabilities(model.scores(examples)).argmax(-1).tolist())
+    scores = model.scores([each for each in held_out if each.graph.sentences])
+    said = iter(model.head.probabilities(scores).argmax(-1).tolist())
     outcomes = []
-    for gold, evidence in cases:
-        label = LABELS[next(said)] if evidence else Label.NOT_ENOUGH_INFO
-        pointers = tuple((sentence.page, sentence.line) for sentence in evidence)
+    for row, case, example in zip(rows, cases, held_out, strict=True):
+        label = LABELS[next(said)] if example.graph.sentences else Label.NOT_ENOUGH_INFO
+        nearest = label if label in case.labels else case.labels[0]
+        gold = row if isinstance(row, Gold) else Gold(case.claim, nearest)
+        pointers = tuple((sentence.page, sentence.line) for sentence in case.evidence)
         outcomes.append(Outcome(gold, Prediction(gold.claim, label, pointers)))
     return outcomes
 

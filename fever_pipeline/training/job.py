@@ -1,15 +1,21 @@
 """One training run's claims, corpus and hardware."""
 
+import math
+import random
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import cached_property
 from pathlib import Path
 
 import torch
 from accelerate import Accelerator
 
 from fever_pipeline.core.batching import batched
+from fever_pipeline.core.cache import Cache
+from fever_pipeline.core.digest import digest
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.core.progress import progress
+from fever_pipeline.core.records import LABELS, Claim
 from fever_pipeline.core.storage import sole_writer
 from fever_pipeline.corpus.demo import demo_index
 from fever_pipeline.corpus.index import Index
@@ -17,16 +23,28 @@ from fever_pipeline.models.folder import CONFIG, ModelFolder
 from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.models.runtime import Runtime
 from fever_pipeline.pipeline.pipeline import Pipeline
-from fever_pipeline.pipeline.stage_builder import is_plug_in, selector_model
+from fever_pipeline.pipeline.stage_builder import is_plug_in, selector_model, verifier_name
 from fever_pipeline.scoring.gold import Gold
-from fever_pipeline.training.datasets import Labelled
+from fever_pipeline.training.cases import best_of_pool, retrieved_case, varied, with_counterexamples
+from fever_pipeline.training.datasets import Case, Labelled
+from fever_pipeline.training.ranking_examples import smallest_group
 from fever_pipeline.training.recipes import SelectorRecipe, VerifierRecipe
 from fever_pipeline.training.selector import train_selector
-from fever_pipeline.training.verifier import train_verifier
-from fever_pipeline.training.verifier_examples import Case, Example, examples, with_counterexamples
+from fever_pipeline.training.verifier import Start, train_verifier
+from fever_pipeline.training.verifier_examples import Example, examples, with_titles_shuffled
+from fever_pipeline.verification.verifier import ranker_model
 
 _BATCH = 64
 _PRECISIONS = ("auto", "no", "bf16", "fp16")
+
+
+def _fastest_precision(device: str) -> str:
+    if device == "cuda":
+        return "bf16" if torch.cuda.is_bf16_supported() else "fp16"
+    # Without these instructions, bf16 is slower than float32.
+    features = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
+    has_bf16 = features.get("avx512_bf16") or features.get("amx_bf16")
+    return "bf16" if device == "cpu" and has_bf16 else "no"
 
 
 class Job:
@@ -46,75 +64,107 @@ class Job:
         self.runtime = Runtime(device)
         device = self.runtime.torch_device()
         if precision == "auto":
-            precision = (
-                "no" if device != "cuda" else "bf16" if torch.cuda.is_bf16_supported() else "fp16"
-            )
+            precision = _fastest_precision(device)
         self.accelerator = Accelerator(cpu=device == "cpu", mixed_precision=precision)
         self.is_main = bool(self.accelerator.is_main_process)
 
     def train_selector(self, recipe: SelectorRecipe, out: Path) -> float:
         with self._writing(out):
-            index = Index(self._index) if self._index else demo_index()
-            return train_selector(self.train, self.dev, index, recipe, self.accelerator, out)
+            return train_selector(self.train, self.dev, self._corpus, recipe, self.accelerator, out)
 
-    def train_verifier(
-        self, recipe: VerifierRecipe, selector: str, out: Path, init: str | None
-    ) -> float:
+    def train_verifier(self, start: Start, selector: str, out: Path, teacher: str | None) -> float:
         with self._writing(out):
-            first_head = ModelFolder.open(init, "verifier") if init else None
-            train, dev = self.training_examples(recipe, selector)
-            ranker = self._ranker_model(recipe, selector)
-            return train_verifier(
-                train, dev, recipe, ranker, self.runtime, self.accelerator, out, first_head
-            )
+            train, dev = self.training_examples(start, selector)
+            if teacher:
+                train = self._taught(train, teacher, start.recipe)
+            return train_verifier(train, dev, start, self.accelerator, out)
 
-    def training_examples(
-        self, recipe: VerifierRecipe, selector: str
-    ) -> tuple[list[Example], list[Example]]:
-        cases = self.cases(self.train, recipe, selector)
-        cases = with_counterexamples(cases, recipe.counterexamples, recipe.schedule.seed)
-        train = self.examples(cases, recipe, selector)
-        dev = self.examples(self.cases(self.dev, recipe, selector), recipe, selector)
+    def start(self, recipe: VerifierRecipe, selector: str, init: ModelFolder | None) -> Start:
+        """Relevance is judged by the selector's model, or else by the shipped one."""
+        has_folder = selector != "untrained" and not is_plug_in(selector)
+        ranker = selector_model(selector if has_folder else "bert")
+        assert ranker
+        if init and recipe.reading.pairs:
+            ranker = ranker_model(init)
+        return Start(recipe, ranker, self.runtime, init)
+
+    def training_examples(self, start: Start, selector: str) -> tuple[list[Example], list[Example]]:
+        recipe, seed = start.recipe, start.recipe.schedule.seed
+        cases = self.cases(self.train, start, selector, adds_gold=recipe.reading.joint)
+        cases = with_counterexamples(cases, recipe.counterexamples, seed)
+        if recipe.reading.joint:
+            cases = [varied(case, seed) for case in cases]
+        train, dev = (
+            [each for each in examples(some, start.input, self.is_main) if each.graph.sentences]
+            for some in (cases, self.cases(self.dev, start, selector))
+        )
         if not train or not dev:
             raise FeverError(
                 "No evidence was found for these claims. Pass the --index that they are about."
             )
+        if recipe.reading.joint:
+            train = [with_titles_shuffled(each, seed) for each in train]
         return train, dev
 
-    def cases(self, claims: Sequence[Gold], recipe: VerifierRecipe, selector: str) -> list[Case]:
+    def cases(
+        self, claims: Sequence[Labelled], start: Start, selector: str, adds_gold: bool = False
+    ) -> list[Case]:
         """Evidence is retrieved alike for every label, lest its source give the label away."""
         pipeline = Pipeline(
-            self._index, selector=selector, preset=recipe.preset, device=self.runtime.device
+            self._index, selector=selector, preset=start.recipe.preset, device=self.runtime.device
         )
+        ranker = Ranker.shared(start.ranker, self.runtime)
         cases: list[Case] = []
         with (
             self.accelerator.main_process_first(),
             progress("evidence", "claim", len(claims), self.is_main) as bar,
         ):
             for batch in batched(claims, _BATCH):
-                bare = [gold.claim for gold in batch]
-                cases += map(Case, batch, pipeline.select(bare, pipeline.retrieve(bare)))
+                bare = [each.claim for each in batch if isinstance(each, Gold)]
+                found = iter(pipeline.select(bare, pipeline.retrieve(bare)) if bare else [])
+                for each in batch:
+                    if isinstance(each, Case):
+                        cases.append(self._picked(each, ranker))
+                        continue
+                    draw = random.Random(each.claim.text)
+                    group = smallest_group(each, self._corpus, [], draw) if adds_gold else []
+                    cases.append(retrieved_case(each, next(found), group))
                 bar.update(len(batch))
         return cases
 
-    def examples(
-        self, cases: Sequence[Case], recipe: VerifierRecipe, selector: str
-    ) -> list[Example]:
-        model = self._ranker_model(recipe, selector)
-        with self.accelerator.main_process_first():
-            return examples(
-                cases,
-                recipe.reading,
-                Ranker.shared(model, self.runtime) if model else None,
-                self.is_main,
-            )
+    def _picked(self, case: Case, ranker: Ranker) -> Case:
+        if not case.take or len(case.evidence) <= case.take:
+            return case
+        texts = [sentence.titled_text for sentence in case.evidence]
+        key = f"pool:{digest(ranker.fingerprint, case.claim.text, texts, case.take)}"
+        (kept,) = self._features.through([key], [case], lambda _: [best_of_pool(case, ranker)])
+        return case.only(kept)
 
-    def _ranker_model(self, recipe: VerifierRecipe, selector: str) -> ModelFolder | None:
-        """The verifier judges relevance with the selector's model, or else the shipped one."""
-        if not recipe.reading.pairs:
-            return None
-        has_folder = selector != "untrained" and not is_plug_in(selector)
-        return selector_model(selector if has_folder else "bert")
+    def _taught(self, train: list[Example], teacher: str, recipe: VerifierRecipe) -> list[Example]:
+        if not recipe.reading.joint:
+            raise FeverError("Only a joint verifier learns from a --teacher. Change --recipe.")
+        pipeline = Pipeline(verifier=verifier_name(teacher), device=self.runtime.device)
+        taught = []
+        with (
+            self.accelerator.main_process_first(),
+            progress("teacher", "claim", len(train), self.is_main) as bar,
+        ):
+            for batch in batched(train, _BATCH):
+                claims = [Claim(0, each.graph.claim) for each in batch]
+                verdicts = pipeline.verify(claims, [each.graph.sentences for each in batch])
+                for each, verdict in zip(batch, verdicts, strict=True):
+                    shares = (max(verdict.probabilities[label], 1e-6) for label in LABELS)
+                    taught.append(each._replace(teacher=tuple(map(math.log, shares))))
+                bar.update(len(batch))
+        return taught
+
+    @cached_property
+    def _corpus(self) -> Index:
+        return Index(self._index) if self._index else demo_index()
+
+    @cached_property
+    def _features(self) -> Cache:
+        return Cache.at_home("features")
 
     @contextmanager
     def _writing(self, out: Path) -> Iterator[None]:

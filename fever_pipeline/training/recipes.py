@@ -2,9 +2,20 @@
 
 from dataclasses import dataclass, replace
 
-from fever_pipeline.models.spec import BERT_BASE, DEBERTA, MINILM
+from fever_pipeline.models.folder import ModelFolder
+from fever_pipeline.models.spec import BERT_BASE, DEBERTA, DEBERTA_LARGE, DEBERTA_XSMALL, MINILM
 from fever_pipeline.training.schedule import Schedule
-from fever_pipeline.verification.settings import Architecture, Reading
+from fever_pipeline.verification.settings import (
+    JOINT_INPUT,
+    Architecture,
+    InputSettings,
+    stored_settings,
+)
+
+FINE_TUNING = Schedule(2e-4, batch_size=16, epochs=1, patience=3, head_rate=7e-4)
+HEAD_ALONE = Schedule(3e-4, batch_size=64, epochs=6, patience=4, weight_decay=0.1)
+# Whole weights would lose what they know at the adapters' rates.
+WHOLE_WEIGHTS_RATE = 2e-5
 
 
 @dataclass(frozen=True)
@@ -27,28 +38,38 @@ class VerifierRecipe:
     verifiable claims added again with unrelated evidence, and with weakened evidence."""
 
     encoder: str = DEBERTA
-    reading: Reading = Reading()
-    architecture: Architecture = Architecture(members=3)
-    schedule: Schedule = Schedule(3e-4, batch_size=64, epochs=6, patience=4, weight_decay=0.1)
+    reading: InputSettings = JOINT_INPUT
+    architecture: Architecture = Architecture(dropout=0.1)
+    schedule: Schedule = FINE_TUNING
     preset: str = "default"
-    fine_tune: bool = False
-    adapter_rank: int = 8
-    top_layers: int | None = None
-    counterexamples: float = 0.1
+    fine_tune: bool = True
+    adapter_rank: int = 16
+    top_layers: int | None = 8
+    counterexamples: float = 0.03
     shift_labels: bool = True
 
 
-FINE_TUNING = Schedule(
-    2e-4, batch_size=32, epochs=2, patience=3, checks_per_epoch=2, accumulation=4
-)
-
-_DEFAULT = VerifierRecipe()
 VERIFIER_RECIPES = {
-    "default": _DEFAULT,
-    "fast": replace(_DEFAULT, preset="fast", reading=Reading(sentences=1)),
+    "default": VerifierRecipe(),
+    "fast": VerifierRecipe(
+        DEBERTA_XSMALL,
+        schedule=replace(FINE_TUNING, learning_rate=4e-4),
+        preset="fast",
+        top_layers=None,
+    ),
+    "accurate": VerifierRecipe(DEBERTA_LARGE, schedule=HEAD_ALONE, fine_tune=False),
+    "pairwise": VerifierRecipe(
+        reading=InputSettings(),
+        architecture=Architecture(members=3),
+        schedule=HEAD_ALONE,
+        fine_tune=False,
+        adapter_rank=8,
+        top_layers=None,
+        counterexamples=0.1,
+    ),
     "paper": VerifierRecipe(
         encoder=BERT_BASE,
-        reading=Reading(pairs=False, sentences=5, margin=None),
+        reading=InputSettings(pairs=False, sentences=5, margin=None),
         architecture=Architecture(width=None, layers=2, heads=4, capsule_width=10, dropout=0.0),
         # The paper sets no number of epochs: patience ends the run.
         schedule=Schedule(
@@ -62,7 +83,34 @@ VERIFIER_RECIPES = {
         ),
         fine_tune=True,
         adapter_rank=0,
+        top_layers=None,
         counterexamples=0.0,
         shift_labels=False,
     ),
 }
+
+
+def recipe_like(model: ModelFolder) -> VerifierRecipe:
+    """The recipe for going on with a trained verifier: its encoder, its input and its shape."""
+    reading, architecture = stored_settings(model)
+    name = "pairwise"
+    if reading.joint:
+        name = {DEBERTA_XSMALL: "fast", DEBERTA_LARGE: "accurate"}.get(
+            model.encoder.name, "default"
+        )
+    recipe = VERIFIER_RECIPES[name]
+    return replace(recipe, encoder=model.encoder.name, reading=reading, architecture=architecture)
+
+
+def schedule_for(
+    recipe: VerifierRecipe | SelectorRecipe, changed: VerifierRecipe | SelectorRecipe
+) -> Schedule:
+    """The recipe's schedule, or one that suits what the user's flags train instead."""
+    schedule = recipe.schedule
+    fine_tunes = [getattr(each, "fine_tune", True) for each in (recipe, changed)]
+    if fine_tunes[0] != fine_tunes[1] and schedule.decay:
+        schedule = FINE_TUNING if fine_tunes[1] else HEAD_ALONE
+    if fine_tunes[1] and recipe.adapter_rank and not changed.adapter_rank:
+        head_rate = schedule.head_rate or schedule.learning_rate
+        schedule = replace(schedule, learning_rate=WHOLE_WEIGHTS_RATE, head_rate=head_rate)
+    return schedule

@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+import numpy as np
+
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.models.folder import Tensors
 from fever_pipeline.models.torch_encoder import TorchEncoder
@@ -57,4 +59,18 @@ def encoder_changes(encoder: TorchEncoder) -> Tensors:
             side = "down" if factor.startswith("A") else "up"
             key = f"adapter.{module}.{side}" if is_adapter else f"encoder.{name}"
             changes[key] = weight.detach().cpu().numpy()
+    return changes
+
+
+def stacked_changes(earlier: Tensors, later: Tensors) -> Tensors:
+    """One set of changes that does what `earlier` and then `later` do."""
+    changes = dict(later)
+    for name, value in earlier.items():
+        module, _, side = name.removeprefix("adapter.").rpartition(".")
+        if name.startswith("encoder."):
+            changes.setdefault(name, value)
+        elif name in later:
+            changes[name] = np.concatenate([value, later[name]], axis=int(side == "up"))
+        elif f"encoder.{module}.weight" not in later:  # A whole weight holds its old adapter.
+            changes[name] = value
     return changes

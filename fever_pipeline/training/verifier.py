@@ -1,59 +1,115 @@
 """`fever train verifier`: HGRGA over a frozen encoder's features, or end to end."""
 
 import shutil
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import torch
 from accelerate import Accelerator
 from torch import Tensor, nn
 
+from fever_pipeline.core.batching import batched
 from fever_pipeline.core.digest import digest
-from fever_pipeline.core.records import LABELS
-from fever_pipeline.models.folder import CONFIG, WEIGHTS, ModelFolder, save_model
+from fever_pipeline.models.folder import CONFIG, WEIGHTS, ModelFolder, Tensors, save_model
+from fever_pipeline.models.own_classifier import own_classifier
+from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.models.runtime import Runtime
-from fever_pipeline.models.spec import EncoderSpec, Pair
+from fever_pipeline.models.spec import EncoderSpec
 from fever_pipeline.models.torch_encoder import TorchEncoder
 from fever_pipeline.training.calibration import calibrate
 from fever_pipeline.training.checkpoint import CHECKPOINT
 from fever_pipeline.training.features import features
 from fever_pipeline.training.loop import fit
 from fever_pipeline.training.recipes import VerifierRecipe
-from fever_pipeline.training.tuning import encoder_changes, make_trainable
-from fever_pipeline.training.verifier_examples import Example
-from fever_pipeline.verification.pairwise_input import Graph
-from fever_pipeline.verification.pairwise_model import (
+from fever_pipeline.training.tuning import encoder_changes, make_trainable, stacked_changes
+from fever_pipeline.training.verifier_examples import Example, targets
+from fever_pipeline.verification.graph import Graph, GraphInput
+from fever_pipeline.verification.heads import new_head
+from fever_pipeline.verification.joint_input import EVIDENCE_TOKENS
+from fever_pipeline.verification.model import (
+    Vectors,
     load_head,
-    new_head,
     node_rows,
     pad_nodes,
-    unique_pairs,
+    unique_inputs,
 )
-from fever_pipeline.verification.verifier import RANKER_FOLDER
+from fever_pipeline.verification.verifier import RANKER_FOLDER, graph_input
 
 _EVALUATION_BATCH = 128
 
 
+@dataclass(frozen=True)
+class Start:
+    """What a run starts from: a recipe, a ranker, and perhaps a trained verifier to go on with."""
+
+    recipe: VerifierRecipe
+    ranker: ModelFolder
+    runtime: Runtime
+    init: ModelFolder | None = None
+
+    @cached_property
+    def spec(self) -> EncoderSpec:
+        if self.init and self.init.encoder.name == self.recipe.encoder:
+            return self.init.encoder
+        room = {"evidence_tokens": EVIDENCE_TOKENS} if self.recipe.reading.joint else {}
+        return EncoderSpec.pinned(self.recipe.encoder, **room)
+
+    @cached_property
+    def changes(self) -> Tensors:
+        return self.init.encoder_changes() if self.init and self.spec is self.init.encoder else {}
+
+    @cached_property
+    def input(self) -> GraphInput:
+        return graph_input(self.recipe.reading, self.spec, Ranker.shared(self.ranker, self.runtime))
+
+    def encoder(
+        self, examples: Sequence[Example], accelerator: Accelerator
+    ) -> TorchEncoder | Vectors:
+        """An encoder to fine-tune, or a frozen one's vectors for these examples."""
+        if self.recipe.fine_tune:
+            torch.manual_seed(self.recipe.schedule.seed)
+            encoder = TorchEncoder(self.spec, self.changes)
+            make_trainable(encoder, self.recipe.adapter_rank, self.recipe.top_layers)
+            return encoder
+        inputs = unique_inputs([each.graph for each in examples], self.input)
+        with accelerator.main_process_first():
+            shown = accelerator.is_main_process
+            return features(inputs, self.input, self.spec, self.changes, self.runtime, shown)
+
+
 class TrainableVerifier(nn.Module):
-    """The head, over an encoder that trains with it or over vectors made beforehand."""
+    """The head, over an encoder that trains with it or over vectors made beforehand.
+
+    With `new_head_only`, the verifier that the run starts from gives its encoder but not its head.
+    """
 
     def __init__(
-        self, recipe: VerifierRecipe, source: TorchEncoder | Mapping[Pair, Tensor]
+        self, start: Start, encoder: TorchEncoder | Vectors, new_head_only: bool = False
     ) -> None:
         super().__init__()
-        self._recipe = recipe
-        self.source = source
+        self._recipe = recipe = start.recipe
+        self._input = start.input
+        self.encoder = encoder
+        is_live = isinstance(encoder, TorchEncoder)
         width = (
-            source.width if isinstance(source, TorchEncoder) else len(next(iter(source.values())))
+            encoder.width
+            if isinstance(encoder, TorchEncoder)
+            else next(iter(encoder.values())).shape[1]
         )
         torch.manual_seed(recipe.schedule.seed)
         self.head = new_head(width, recipe.reading, recipe.architecture)
+        if start.init and not new_head_only:
+            load_head(self.head, start.init)
+        elif recipe.reading.joint:
+            layers = {name: torch.from_numpy(v) for name, v in own_classifier(start.spec).items()}
+            self.head.load_state_dict(layers, strict=False)
+        self._groups_by_length = is_live and recipe.reading.joint
         self._rows: dict[int, tuple[Graph, Tensor]] = {}
 
     def forward(self, batch: Sequence[Example]) -> Tensor:
-        return self.head.loss(*self._nodes(batch), self.labels(batch))
+        return self.head.loss(*self._nodes(batch), targets(batch, self.head.bias.device))
 
     def learn(
         self,
@@ -63,105 +119,77 @@ class TrainableVerifier(nn.Module):
         out: Path | None = None,
         run_id: str = "",
     ) -> float:
-        fit(
-            self,
-            train,
-            lambda: self.calibrated_accuracy(dev),
-            self._recipe.schedule,
-            accelerator,
-            out,
-            run_id,
-        )
-        return self.calibrated_accuracy(dev)
+        """Train, calibrate the best weights on `dev`, and return their accuracy there."""
+        measured: list[float] = []
 
-    def labels(self, batch: Sequence[Example]) -> Tensor:
-        return torch.tensor(
-            [LABELS.index(each.label) for each in batch], device=self.head.bias.device
+        def accuracy() -> float:
+            measured.append(self.calibrated_accuracy(dev))
+            return measured[-1]
+
+        lengths = [self._length(each.graph) for each in train] if self._groups_by_length else None
+        history = fit(
+            self, train, accuracy, self._recipe.schedule, accelerator, out, run_id, lengths
         )
+        is_calibrated = measured and not history.checks_since_best
+        return measured[-1] if is_calibrated else accuracy()
 
     @torch.no_grad()
     def scores(self, examples: Sequence[Example]) -> Tensor:
-        starts = range(0, len(examples), _EVALUATION_BATCH)
-        batches = (examples[start : start + _EVALUATION_BATCH] for start in starts)
+        batches = batched(examples, _EVALUATION_BATCH)
         return torch.cat([self.head(*self._nodes(batch)).scores for batch in batches])
 
     def calibrated_accuracy(self, dev: Sequence[Example]) -> float:
-        scores, labels = self.scores(dev), self.labels(dev)
-        calibrate(self.head, scores, labels, self._recipe.shift_labels)
-        return float((self.head.probabilities(scores).argmax(-1) == labels).float().mean())
+        scores, allowed = self.scores(dev), targets(dev, self.head.bias.device).allowed
+        calibrate(self.head, scores, allowed, self._recipe.shift_labels)
+        said = self.head.probabilities(scores).argmax(-1, keepdim=True)
+        return float(allowed.gather(1, said).float().mean())
+
+    def _length(self, graph: Graph) -> int:
+        return sum(len(getattr(each, "ids", ())) for each in self._input.inputs(graph))
 
     def _nodes(self, batch: Sequence[Example]) -> tuple[Tensor, Tensor]:
-        graphs, reading = [each.graph for each in batch], self._recipe.reading
-        if isinstance(self.source, TorchEncoder):
-            pairs = unique_pairs(graphs, reading)
-            vectors = dict(zip(pairs, self.source(pairs), strict=True))
-            return pad_nodes([node_rows(graph, reading, vectors) for graph in graphs])
+        graphs = [each.graph for each in batch]
+        if isinstance(self.encoder, TorchEncoder):
+            inputs = unique_inputs(graphs, self._input)
+            vectors = dict(
+                zip(inputs, self._input.encode_to_train(self.encoder, inputs), strict=True)
+            )
+            return pad_nodes([node_rows(graph, self._input, vectors).float() for graph in graphs])
         for graph in graphs:
             if id(graph) not in self._rows:
-                self._rows[id(graph)] = graph, node_rows(graph, reading, self.source)
+                self._rows[id(graph)] = graph, node_rows(graph, self._input, self.encoder)
         nodes, mask = pad_nodes([self._rows[id(graph)][1] for graph in graphs])
         return nodes.to(self.head.bias.device), mask.to(self.head.bias.device)
-
-
-def encoder_spec(recipe: VerifierRecipe) -> EncoderSpec:
-    return EncoderSpec.pinned(recipe.encoder)
-
-
-def node_source(
-    examples: Sequence[Example], recipe: VerifierRecipe, runtime: Runtime, accelerator: Accelerator
-) -> TorchEncoder | dict[Pair, Tensor]:
-    """A fresh encoder to fine-tune, or a frozen one's vectors for these examples."""
-    if recipe.fine_tune:
-        torch.manual_seed(recipe.schedule.seed)
-        encoder = TorchEncoder(encoder_spec(recipe), {})
-        make_trainable(encoder, recipe.adapter_rank, recipe.top_layers)
-        return encoder
-    pairs = unique_pairs([each.graph for each in examples], recipe.reading)
-    with accelerator.main_process_first():
-        return features(pairs, encoder_spec(recipe), runtime, accelerator.is_main_process)
 
 
 def train_verifier(
     train: Sequence[Example],
     dev: Sequence[Example],
-    recipe: VerifierRecipe,
-    ranker: ModelFolder | None,
-    runtime: Runtime,
+    start: Start,
     accelerator: Accelerator,
     out: Path,
-    first_head: ModelFolder | None = None,
 ) -> float:
     """Train, calibrate, write the model folder, and return the dev accuracy."""
-    model = TrainableVerifier(recipe, node_source([*train, *dev], recipe, runtime, accelerator))
-    if first_head:
-        load_head(model.head, first_head)
-    data = [(each.graph.pairs(recipe.reading), each.label) for each in (*train, *dev)]
-    run_id = digest(asdict(recipe), data, first_head and first_head.fingerprint)
+    recipe = start.recipe
+    model = TrainableVerifier(start, start.encoder([*train, *dev], accelerator))
+    data = [
+        (each.graph.claim, [s.titled_text for s in each.graph.sentences], *each[1:])
+        for each in (*train, *dev)
+    ]
+    run_id = digest(asdict(recipe), data, start.init and start.init.fingerprint)
     accuracy = model.learn(train, dev, accelerator, out, run_id)
     if accelerator.is_main_process:
         training = asdict(recipe) | {"examples": len(train), "dev_accuracy": round(accuracy, 4)}
         config = {key: training.pop(key) for key in ("reading", "architecture")}
-        _save(
-            model,
-            {"encoder": asdict(encoder_spec(recipe)), **config, "training": training},
-            ranker,
-            out,
-        )
+        if recipe.reading.pairs:
+            # A copy, so that the head keeps the scores that it learned from.
+            (out / RANKER_FOLDER).mkdir(exist_ok=True)
+            for name in (WEIGHTS, CONFIG):
+                shutil.copyfile(start.ranker.path / name, out / RANKER_FOLDER / name)
+        head = {f"head.{name}": v.cpu().numpy() for name, v in model.head.state_dict().items()}
+        trained = encoder_changes(model.encoder) if isinstance(model.encoder, TorchEncoder) else {}
+        tensors = {**head, **stacked_changes(start.changes, trained)}
+        config = {"encoder": asdict(start.spec), **config, "training": training}
+        save_model(out, "verifier", config, tensors, version=2)
+        (out / CHECKPOINT).unlink()
     return accuracy
-
-
-def _save(
-    model: TrainableVerifier, config: dict[str, Any], ranker: ModelFolder | None, out: Path
-) -> None:
-    # A copy, so that the head keeps the scores that it learned from when the selector changes.
-    if ranker:
-        (out / RANKER_FOLDER).mkdir(exist_ok=True)
-        for name in (WEIGHTS, CONFIG):
-            shutil.copyfile(ranker.path / name, out / RANKER_FOLDER / name)
-    tensors = {
-        f"head.{name}": value.cpu().numpy() for name, value in model.head.state_dict().items()
-    }
-    if isinstance(model.source, TorchEncoder):
-        tensors |= encoder_changes(model.source)
-    save_model(out, "verifier", config, tensors)
-    (out / CHECKPOINT).unlink()

@@ -1,83 +1,70 @@
-"""The verifier's training data: retrieved evidence, and evidence that settles nothing."""
+"""Cases as the graphs and targets that a verifier is trained on."""
 
+import math
 import random
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from fever_pipeline.core.cache import Cache
-from fever_pipeline.core.digest import digest
+import torch
+from torch.nn.utils.rnn import pad_sequence
+
+from fever_pipeline.core.batching import batched
 from fever_pipeline.core.progress import progress
-from fever_pipeline.core.records import Label, Sentence
-from fever_pipeline.models.ranker import Ranker
-from fever_pipeline.scoring.gold import Gold
+from fever_pipeline.core.records import LABELS, Label
 from fever_pipeline.text.normal_forms import tidy
-from fever_pipeline.verification.pairwise_input import Graph, graphs
-from fever_pipeline.verification.settings import Reading
+from fever_pipeline.training.datasets import Case
+from fever_pipeline.verification.graph import Graph, GraphInput
+from fever_pipeline.verification.heads import Targets
 
-_BATCH = 16
-
-
-class Case(NamedTuple):
-    gold: Gold
-    evidence: Sequence[Sentence]
+_BATCH = 64
 
 
 class Example(NamedTuple):
+    """`deciding` follows the graph's sentences. `teacher` has a logit for each label."""
+
     graph: Graph
-    label: Label
+    labels: tuple[Label, ...]
+    deciding: tuple[bool | None, ...]
+    teacher: tuple[float, ...] | None = None
 
 
-def with_counterexamples(cases: Sequence[Case], share: float, seed: int) -> list[Case]:
-    """Add verifiable claims again as NOT ENOUGH INFO: a `share` with another topic's evidence,
-    and as many without their gold sentences. Then memory of the claim cannot decide the verdict.
-    A third of the unrelated evidence loses its titles, as users' own sentences have none."""
-    added = []
-    for position, (gold, evidence) in enumerate(cases):
-        if gold.label is Label.NOT_ENOUGH_INFO:
-            continue
-        draw = random.Random(f"{seed} {gold.claim.text}")
-        unsettled = Gold(gold.claim, Label.NOT_ENOUGH_INFO)
-        pages = {page for page, _ in gold.pointers} | {sentence.page for sentence in evidence}
-        if draw.random() < share:
-            unrelated = [s for s in cases[position - 1].evidence if s.page not in pages]
-            if draw.random() < 1 / 3:
-                unrelated = [replace(sentence, title="") for sentence in unrelated]
-            added.append(Case(unsettled, unrelated[: draw.randint(1, 3)]))
-        if draw.random() < share and gold.groups:
-            added.append(
-                Case(unsettled, [s for s in evidence if (s.page, s.line) not in gold.pointers])
-            )
-    return [*cases, *(case for case in added if case.evidence)]
-
-
-def examples(
-    cases: Sequence[Case], reading: Reading, ranker: Ranker | None, shown: bool
-) -> list[Example]:
-    """Graphs for the cases that have evidence. Relevance is kept with the encoder's features."""
-
-    def compute(batch: list[Case]) -> list[list[tuple[int, float]]]:
-        claims = [tidy(case.gold.claim.text) for case in batch]
-        found = graphs(claims, [case.evidence for case in batch], ranker)
-        return [list(zip(g.positions, (s.score for s in g.sentences), strict=True)) for g in found]
-
-    cache = Cache.at_home("features")
-    cases = [case for case in cases if case.evidence]
+def examples(cases: Sequence[Case], source: GraphInput, shown: bool) -> list[Example]:
+    """An example for each case, in order. One without evidence has an empty graph."""
     result = []
-    with progress("relevance", "claim", len(cases), shown) as bar:
-        for start in range(0, len(cases), _BATCH):
-            batch = cases[start : start + _BATCH]
-            keys = [_key(case, ranker) for case in batch]
-            for (gold, evidence), ranked in zip(
-                batch, cache.through(keys, batch, compute), strict=True
-            ):
-                sentences = tuple(replace(evidence[i], score=score) for i, score in ranked)
-                graph = Graph(tidy(gold.claim.text), sentences, tuple(i for i, _ in ranked))
-                result.append(Example(graph.as_read(reading), gold.label))
+    with progress("graphs", "claim", len(cases), shown) as bar:
+        for batch in batched(cases, _BATCH):
+            evidence = [[replace(s, text=tidy(s.text)) for s in case.evidence] for case in batch]
+            graphs = source.graphs([case.claim.text for case in batch], evidence)
+            for case, graph in zip(batch, graphs, strict=True):
+                deciding = tuple(case.deciding[i] for i in graph.positions)
+                result.append(Example(graph, case.labels, deciding))
             bar.update(len(batch))
     return result
 
 
-def _key(case: Case, ranker: Ranker | None) -> str:
-    texts = [(sentence.title, sentence.text) for sentence in case.evidence]
-    return f"relevance:{digest(1, ranker and ranker.fingerprint, case.gold.claim.text, texts)}"
+def with_titles_shuffled(example: Example, seed: int) -> Example:
+    """Titles are read in alphabetical order, which must be no cue either."""
+    sentences = example.graph.sentences
+    titles = list(dict.fromkeys(sentence.title for sentence in sentences))
+    random.Random(f"{seed} {example.graph.claim}").shuffle(titles)
+    # Untitled sentences stay first, or they would seem to fall under the title before them.
+    order = sorted(
+        range(len(sentences)),
+        key=lambda i: (bool(sentences[i].title), titles.index(sentences[i].title)),
+    )
+    deciding = tuple(example.deciding[i] for i in order)
+    return example._replace(graph=example.graph.only(order), deciding=deciding)
+
+
+def targets(batch: Sequence[Example], device: torch.device) -> Targets:
+    allowed = [[label in each.labels for label in LABELS] for each in batch]
+    deciding = [
+        torch.tensor([math.nan if decides is None else float(decides) for decides in each.deciding])
+        for each in batch
+    ]
+    return Targets(
+        torch.tensor(allowed, device=device),
+        pad_sequence(deciding, True, math.nan).to(device),
+        torch.tensor([each.teacher for each in batch], device=device) if batch[0].teacher else None,
+    )

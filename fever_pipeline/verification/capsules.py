@@ -16,12 +16,17 @@ def squash(vectors: Tensor) -> Tensor:
     return vectors * length / (1 + length.square())
 
 
-def margin_loss(lengths: Tensor, labels: Tensor) -> Tensor:
-    """Equation 11, as a mean over the batch."""
-    too_short = (UPPER_MARGIN - lengths).relu() ** 2
-    too_long = ABSENT_WEIGHT * (lengths - LOWER_MARGIN).relu() ** 2
-    is_gold = nn.functional.one_hot(labels, lengths.shape[-1]).bool()
-    return torch.where(is_gold, too_short, too_long).sum(-1).mean()
+def margin_loss(lengths: Tensor, allowed: Tensor) -> Tensor:
+    """Equation 11, as a mean over the batch. `allowed` (B, K) marks the right labels; of several,
+    only the longest capsule has to be long."""
+    too_short = (UPPER_MARGIN - (lengths * allowed).amax(-1)).relu() ** 2
+    too_long = ABSENT_WEIGHT * ((lengths - LOWER_MARGIN).relu() ** 2 * ~allowed).sum(-1)
+    return (too_short + too_long).mean()
+
+
+def label_loss(logits: Tensor, allowed: Tensor) -> Tensor:
+    """Minus the log of the allowed labels' summed probability, as a mean over the batch."""
+    return -logits.log_softmax(-1).masked_fill(~allowed, -torch.inf).logsumexp(-1).mean()
 
 
 class Capsules(nn.Module):
@@ -42,6 +47,9 @@ class Capsules(nn.Module):
             agreement.append(logits.softmax(-1))
         return capsules.norm(dim=-1), torch.stack(agreement, 1)
 
+    def loss(self, lengths: Tensor, allowed: Tensor) -> Tensor:
+        return margin_loss(lengths, allowed)
+
 
 class Pooling(nn.Module):
     """Max, mean or dot-product attention over the stances, then a linear classifier."""
@@ -61,3 +69,6 @@ class Pooling(nn.Module):
             logits = stances @ self.query if self.kind == "attention" else stances[..., 0] * 0
             pooled = (logits.masked_fill(~mask, -torch.inf).softmax(1)[..., None] * stances).sum(1)
         return self.classifier(pooled), None
+
+    def loss(self, logits: Tensor, allowed: Tensor) -> Tensor:
+        return label_loss(logits, allowed)

@@ -1,6 +1,6 @@
 """Why the verifier said what it did, read from the model that said it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import torch
@@ -8,22 +8,21 @@ from torch import Tensor
 
 from fever_pipeline.core.records import LABELS, Explanation, Label, Matrix, Stance, Verdict
 from fever_pipeline.formats.record_json import as_matrix
-from fever_pipeline.models.spec import Pair
-from fever_pipeline.verification.pairwise_input import Graph
-from fever_pipeline.verification.pairwise_model import NO_EVIDENCE, Judge
+from fever_pipeline.verification.graph import Graph
+from fever_pipeline.verification.model import NO_EVIDENCE, Vectors, VerifierModel
 
 _STANCES = {Label.SUPPORTS: "supports", Label.REFUTES: "refutes", Label.NOT_ENOUGH_INFO: "neutral"}
 _SET_ASIDE = Stance("neutral", weight=0.0, read=False, removal_effect=0.0, routing_weight=0.0)
 
 
 def explained_verdicts(
-    judge: Judge, graphs: Sequence[Graph], sizes: Sequence[int]
+    model: VerifierModel, graphs: Sequence[Graph], sizes: Sequence[int]
 ) -> list[Verdict]:
     """`sizes` counts each claim's evidence, with the sentences that its graph leaves out."""
     variants = [_variants(graph) for graph in graphs]
-    vectors = judge.encode([variant for each in variants for variant in each])
+    vectors = model.encode([variant for each in variants for variant in each])
     return [
-        _explain(judge, each, size, vectors) for each, size in zip(variants, sizes, strict=True)
+        _explain(model, each, size, vectors) for each, size in zip(variants, sizes, strict=True)
     ]
 
 
@@ -34,15 +33,13 @@ def _variants(graph: Graph) -> list[Graph]:
     return [graph, *(graph.only([i]) for i in each), *without]
 
 
-def _explain(
-    judge: Judge, variants: list[Graph], size: int, vectors: Mapping[Pair, Tensor]
-) -> Verdict:
+def _explain(model: VerifierModel, variants: list[Graph], size: int, vectors: Vectors) -> Verdict:
     graph, count = variants[0], len(variants[0].sentences)
     if not count:
         return replace(NO_EVIDENCE, explanation=Explanation((), (), (), ()))
-    verdict, *others = judge.verdicts(variants, vectors)
+    verdict, *others = model.verdicts(variants, vectors)
     effects = [_distance(verdict, without) for without in others[count:]]
-    reasoning = judge.reason([graph], vectors)
+    reasoning, _ = model.reason([graph], vectors)
     rounds = (
         torch.zeros(0, count, len(LABELS))
         if reasoning.agreement is None

@@ -1,15 +1,13 @@
 """The HGRGA model above the encoder: two graphs, fusion, and capsules."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from fever_pipeline.core.errors import FeverError
-from fever_pipeline.core.records import LABELS
-from fever_pipeline.verification.capsules import Capsules, Pooling, margin_loss
+from fever_pipeline.verification.capsules import Capsules, Pooling
 from fever_pipeline.verification.graph_attention import GraphAttention, graph_edges
-from fever_pipeline.verification.settings import GRAPHS, Architecture
 
 
 class Reasoning(NamedTuple):
@@ -21,32 +19,27 @@ class Reasoning(NamedTuple):
 
 
 class Hgrga(nn.Module):
-    """Nodes are encoder vectors, each followed by `signals` numbers such as its relevance."""
+    """Takes encoder vectors, each followed by any signals, and gives a score for each label.
 
-    def __init__(self, encoder_width: int, signals: int, architecture: Architecture) -> None:
+    `narrow` brings a node to `width`. `graphs` are keyed by the kind of their edges.
+    """
+
+    def __init__(
+        self,
+        narrow: nn.Module,
+        graphs: Mapping[str, GraphAttention],
+        aggregator: Capsules | Pooling,
+        encoder_width: int,
+        width: int,
+        dropout: float,
+    ) -> None:
         super().__init__()
-        width = architecture.width or encoder_width + signals
-        if width % architecture.heads:
-            raise FeverError(
-                f"{architecture.heads} heads do not divide a width of {width}. Change --heads."
-            )
         self.encoder_width = encoder_width
-        self.dropout = nn.Dropout(architecture.dropout)
-        self.narrow = (
-            nn.Linear(encoder_width + signals, width) if architecture.width else nn.Identity()
-        )
-        self.graphs = nn.ModuleDict(
-            {
-                kind: GraphAttention(width, architecture.heads, architecture.layers)
-                for kind in GRAPHS[architecture.graphs]
-            }
-        )
-        self.fusion = nn.Linear(2 * max(len(self.graphs), 1) * width, width)
-        self.aggregator = (
-            Capsules(width, architecture.capsule_width, architecture.routing_rounds)
-            if architecture.aggregator == "capsules"
-            else Pooling(width, architecture.aggregator)
-        )
+        self.dropout = nn.Dropout(dropout)
+        self.narrow = narrow
+        self.graphs = nn.ModuleDict(graphs)
+        self.fusion = nn.Linear(2 * max(len(graphs), 1) * width, width)
+        self.aggregator = aggregator
 
     def forward(self, nodes: Tensor, mask: Tensor) -> Reasoning:
         """`nodes` (B, N + 1, ...) has the claim first; `mask` (B, N) marks real sentences."""
@@ -60,47 +53,3 @@ class Hgrga(nn.Module):
         stances = self.fusion(torch.cat([claim.expand_as(sentences), sentences], -1)).tanh()  # (8)
         scores, agreement = self.aggregator(stances, mask)
         return Reasoning(scores, attention, agreement)
-
-    def loss(self, nodes: Tensor, mask: Tensor, labels: Tensor) -> Tensor:
-        scores = self(nodes, mask).scores
-        if isinstance(self.aggregator, Capsules):
-            return margin_loss(scores, labels)
-        return nn.functional.cross_entropy(scores, labels)
-
-
-class Head(nn.Module):
-    """The mean of one or more HGRGA models, with the calibration that makes it probabilities."""
-
-    scale: Tensor
-    bias: Tensor
-
-    def __init__(self, encoder_width: int, signals: int, architecture: Architecture) -> None:
-        super().__init__()
-        self.members = nn.ModuleList(
-            Hgrga(encoder_width, signals, architecture) for _ in range(architecture.members)
-        )
-        self.register_buffer("scale", torch.ones(()))
-        self.register_buffer("bias", torch.zeros(len(LABELS)))
-
-    def forward(self, nodes: Tensor, mask: Tensor) -> Reasoning:
-        results = [member(nodes, mask) for member in self.members]
-        first = results[0]
-        return Reasoning(
-            _mean([result.scores for result in results]),
-            {
-                kind: _mean([result.attention[kind] for result in results])
-                for kind in first.attention
-            },
-            None if first.agreement is None else _mean([result.agreement for result in results]),
-        )
-
-    def loss(self, nodes: Tensor, mask: Tensor, labels: Tensor) -> Tensor:
-        members = [member for member in self.members if isinstance(member, Hgrga)]
-        return _mean([member.loss(nodes, mask, labels) for member in members])
-
-    def probabilities(self, scores: Tensor) -> Tensor:
-        return (self.scale * scores + self.bias).softmax(-1)
-
-
-def _mean(tensors: list[Tensor]) -> Tensor:
-    return torch.stack(tensors).mean(0)

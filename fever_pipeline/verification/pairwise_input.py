@@ -1,62 +1,71 @@
-"""From a claim and its evidence to the graph's nodes: what is read, and in what order."""
+"""The pairwise verifier's input: the encoder runs once for each node."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from fever_pipeline.core.records import Sentence
 from fever_pipeline.corpus.pages import split_title
 from fever_pipeline.models.hop_scores import hop_query, hop_score
 from fever_pipeline.models.ranker import Ranker
-from fever_pipeline.models.spec import Pair
+from fever_pipeline.models.spec import Encoder, Pair
 from fever_pipeline.text.normal_forms import name_key, terms
-from fever_pipeline.verification.settings import Reading
+from fever_pipeline.verification.graph import Graph
+from fever_pipeline.verification.settings import InputSettings
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+    from torch import Tensor
+
+    from fever_pipeline.models.torch_encoder import TorchEncoder
 
 SIGNALS = 6
 
 
-@dataclass(frozen=True)
-class Graph:
-    """A claim's distinct sentences, most relevant first, and their `positions` in the evidence."""
+class PairwiseInput:
+    """Relevance is this `ranker`'s, so the order and scores given do not matter."""
 
-    claim: str
-    sentences: tuple[Sentence, ...]
-    positions: tuple[int, ...]
+    def __init__(self, settings: InputSettings, ranker: Ranker | None) -> None:
+        self._settings = settings
+        self._ranker = ranker
 
-    def only(self, kept: Sequence[int]) -> "Graph":
-        sentences = tuple(self.sentences[i] for i in kept)
-        return Graph(self.claim, sentences, tuple(self.positions[i] for i in kept))
+    def graphs(self, claims: Sequence[str], evidence: Sequence[Sequence[Sentence]]) -> list[Graph]:
+        cases, ranker = list(zip(claims, evidence, strict=True)), self._ranker
+        relevance = _relevance(cases, ranker) if ranker else [[0.0] * len(e) for e in evidence]
+        result = []
+        for (claim, sentences), scores in zip(cases, relevance, strict=True):
+            first_of_text: dict[str, int] = {}
+            for i in _order(sentences, scores) if ranker else range(len(sentences)):
+                if sentences[i].text:
+                    first_of_text.setdefault(sentences[i].titled_text, i)
+            kept = list(first_of_text.values())
+            scored = tuple(replace(sentences[i], score=scores[i]) for i in kept)
+            result.append(self._most_relevant(Graph(claim, scored, tuple(kept))))
+        return result
 
-    def as_read(self, reading: Reading) -> "Graph":
-        """The sentences near the best in relevance, and one that takes the best a step further:
-        it is about something that the best mentions, and has words of the claim that they lack."""
-        candidates = self.sentences[: reading.sentences]
-        margin = math.inf if reading.margin is None else reading.margin
-        kept = [
-            i for i, each in enumerate(candidates) if each.score >= candidates[0].score - margin
-        ]
-        unmet = set(terms(self.claim)).difference(*(terms(candidates[i].titled_text) for i in kept))
-        bridges = [
-            i
-            for i, each in enumerate(candidates)
-            if _mentions(candidates[0], each) and unmet.intersection(terms(each.text))
-        ]
-        return self.only(kept + bridges[:1])
-
-    def pairs(self, reading: Reading) -> list[Pair]:
+    def inputs(self, graph: Graph) -> list[Pair]:
         """The encoder's input for each node."""
-        texts = [sentence.titled_text for sentence in self.sentences]
-        if not reading.pairs:
-            return [(self.claim, ""), *(("", text) for text in texts)]
-        return [(self.claim, text) for text in (self._joined(), *texts)]
+        texts = [sentence.titled_text for sentence in graph.sentences]
+        if not self._settings.pairs:
+            return [(graph.claim, ""), *(("", text) for text in texts)]
+        return [(graph.claim, text) for text in (_joined(graph), *texts)]
 
-    def signals(self, reading: Reading) -> list[list[float]]:
+    def encode(self, encoder: Encoder, inputs: Sequence[Pair]) -> Sequence["NDArray[Any]"]:
+        return list(encoder.encode(inputs)[:, None])
+
+    def encode_to_train(
+        self, encoder: "TorchEncoder", inputs: Sequence[Pair]
+    ) -> Sequence["Tensor"]:
+        return list(encoder(inputs)[:, None])
+
+    def signals(self, graph: Graph) -> list[list[float]]:
         """For each node: whether it is the claim, its relevance and its gap to the best, and how
         much of the claim's wording, and of what it says of its subject, the node covers."""
-        if not reading.pairs:
-            return [[] for _ in range(len(self.sentences) + 1)]
-        best = self.sentences[0]
-        claimed = set(terms(self.claim))
+        if not self._settings.pairs:
+            return [[] for _ in range(len(graph.sentences) + 1)]
+        best = graph.sentences[0]
+        claimed = set(terms(graph.claim))
         predicate = claimed - set(terms(best.title)) or claimed
 
         def row(is_claim: bool, relevance: float, text: str) -> list[float]:
@@ -72,36 +81,35 @@ class Graph:
                 unmet,
             ]
 
-        rows = [row(False, sentence.score, sentence.titled_text) for sentence in self.sentences]
-        return [row(True, best.score, self._joined()), *rows]
+        rows = [row(False, sentence.score, sentence.titled_text) for sentence in graph.sentences]
+        return [row(True, best.score, _joined(graph)), *rows]
 
-    def _joined(self) -> str:
-        """A run of sentences from one page needs its title once."""
-        titles = ["", *(sentence.title for sentence in self.sentences)]
-        return " ".join(
-            sentence.text if sentence.title == previous else sentence.titled_text
-            for sentence, previous in zip(self.sentences, titles, strict=False)
+    def _most_relevant(self, graph: Graph) -> "Graph":
+        """The sentences near the best in relevance, and one that takes the best a step further:
+        it is about something that the best mentions, and has words of the claim that they lack."""
+        candidates = graph.sentences[: self._settings.sentences]
+        margin = math.inf if self._settings.margin is None else self._settings.margin
+        kept = [
+            i for i, each in enumerate(candidates) if each.score >= candidates[0].score - margin
+        ]
+        unmet = set(terms(graph.claim)).difference(
+            *(terms(candidates[i].titled_text) for i in kept)
         )
+        bridges = [
+            i
+            for i, each in enumerate(candidates)
+            if _mentions(candidates[0], each) and unmet.intersection(terms(each.text))
+        ]
+        return graph.only(kept + bridges[:1])
 
 
-def graphs(
-    claims: Sequence[str],
-    evidence: Sequence[Sequence[Sentence]],
-    ranker: Ranker | None,
-) -> list[Graph]:
-    """Relevance is the verifier's own ranker's, so the order and scores given do not matter."""
-    cases = list(zip(claims, evidence, strict=True))
-    relevance = _relevance(cases, ranker) if ranker else [[0.0] * len(e) for e in evidence]
-    result = []
-    for (claim, sentences), scores in zip(cases, relevance, strict=True):
-        first_of_text: dict[str, int] = {}
-        for i in _order(sentences, scores) if ranker else range(len(sentences)):
-            if sentences[i].text:
-                first_of_text.setdefault(sentences[i].titled_text, i)
-        kept = list(first_of_text.values())
-        scored = tuple(replace(sentences[i], score=scores[i]) for i in kept)
-        result.append(Graph(claim, scored, tuple(kept)))
-    return result
+def _joined(graph: Graph) -> str:
+    """A run of sentences from one page needs its title once."""
+    titles = ["", *(sentence.title for sentence in graph.sentences)]
+    return " ".join(
+        sentence.text if sentence.title == previous else sentence.titled_text
+        for sentence, previous in zip(graph.sentences, titles, strict=False)
+    )
 
 
 def _order(sentences: Sequence[Sentence], scores: Sequence[float]) -> list[int]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from fever_pipeline.core.errors import FeverError
+from fever_pipeline.models.folder import CONFIG, ModelFolder
 
 GRAPHS = {
     "both": ("claim_evidence", "evidence_evidence"),
@@ -36,15 +37,29 @@ class Architecture:
 
 
 @dataclass(frozen=True)
-class Reading:
-    """What the encoder reads.
+class InputSettings:
+    """How a claim and its evidence become the encoder's input. A config keeps it as `reading`.
 
-    With `pairs`, a sentence's node is the [CLS] of (sentence, claim), the claim's node that of
-    all the sentences with the claim, and each node carries the ranker's relevance. Without, each
-    is encoded alone, as in the paper. The most relevant `sentences` are read, except those more
-    than `margin` below the best.
+    `joint`: one sequence holds the claim and at most this many `sentences`.
+    Otherwise each node is encoded apart. With `pairs`, a sentence's node is the [CLS] of
+    (sentence, claim), the claim's node that of all the sentences with the claim, and each node
+    carries the ranker's relevance; sentences more than `margin` below the best are left out.
+    Without `pairs`, the claim and each sentence are encoded alone, as in the paper.
     """
 
     pairs: bool = True
     sentences: int = 5
     margin: float | None = 1.25
+    joint: bool = False
+
+
+JOINT_INPUT = InputSettings(pairs=False, sentences=10, margin=None, joint=True)
+
+
+def stored_settings(model: ModelFolder) -> tuple[InputSettings, Architecture]:
+    try:
+        return InputSettings(**model.config["reading"]), Architecture(
+            **model.config["architecture"]
+        )
+    except (KeyError, TypeError) as error:
+        raise FeverError(f"{model.path / CONFIG} is damaged ({error}). Restore it.") from error

@@ -1,40 +1,50 @@
 """The verifier stage. It loads nothing heavy until there is a claim to judge."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from fever_pipeline.core.digest import digest
-from fever_pipeline.core.errors import FeverError
 from fever_pipeline.core.records import Claim, Sentence, Verdict
-from fever_pipeline.models.folder import CONFIG, ModelFolder
+from fever_pipeline.models.folder import SHIPPED_SELECTOR, ModelFolder
 from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.models.runtime import Runtime
-from fever_pipeline.verification.pairwise_input import Graph, graphs
-from fever_pipeline.verification.settings import Architecture, Reading
+from fever_pipeline.models.spec import EncoderSpec
+from fever_pipeline.verification.graph import Graph, GraphInput
+from fever_pipeline.verification.joint_input import JointInput
+from fever_pipeline.verification.pairwise_input import PairwiseInput
+from fever_pipeline.verification.settings import InputSettings, stored_settings
 
 if TYPE_CHECKING:
-    from fever_pipeline.verification.pairwise_model import Judge
+    from fever_pipeline.verification.model import VerifierModel
 
 RANKER_FOLDER = "ranker"
 
 
+def graph_input(settings: InputSettings, spec: EncoderSpec, ranker: Ranker) -> GraphInput:
+    if settings.joint:
+        return JointInput(settings, spec, ranker)
+    return PairwiseInput(settings, ranker if settings.pairs else None)
+
+
+def ranker_model(verifier: ModelFolder) -> ModelFolder:
+    """A pairwise verifier learnt from one ranker's scores, and keeps a copy of it."""
+    has_own = stored_settings(verifier)[0].pairs
+    return ModelFolder.open(
+        verifier.path / RANKER_FOLDER if has_own else SHIPPED_SELECTOR, "selector"
+    )
+
+
 class HgrgaVerifier:
     def __init__(self, model: ModelFolder, runtime: Runtime) -> None:
-        self._model = model
+        self._folder = model
         self._runtime = runtime
-        try:
-            self._reading = Reading(**model.config["reading"])
-            self._architecture = Architecture(**model.config["architecture"])
-        except (KeyError, TypeError) as error:
-            raise FeverError(f"{model.path / CONFIG} is damaged ({error}). Restore it.") from error
-        self._ranker = None
-        if self._reading.pairs:
-            self._ranker = Ranker.shared(
-                ModelFolder.open(model.path / RANKER_FOLDER, "selector"), runtime
-            )
-        ranker = self._ranker.fingerprint if self._ranker else None
-        self.fingerprint = digest("hgrga", 1, model.fingerprint, ranker, runtime.fingerprint)
+        self._settings, _ = stored_settings(model)
+        ranker = Ranker.shared(ranker_model(model), runtime)
+        self._input = graph_input(self._settings, model.encoder, ranker)
+        ranks = ranker.fingerprint if self._settings.pairs or self._settings.joint else None
+        self.fingerprint = digest("hgrga", 1, model.fingerprint, ranks, runtime.fingerprint)
 
     def load(self) -> None:
         self.verify([Claim(0, "A claim.")], [[Sentence("", 0, "A sentence.")]])
@@ -42,25 +52,27 @@ class HgrgaVerifier:
     def verify(
         self, claims: Sequence[Claim], evidence: Sequence[Sequence[Sentence]]
     ) -> list[Verdict]:
-        return self._judge.verdicts(self._graphs(claims, evidence))
+        graphs = self._input.graphs([claim.text for claim in claims], evidence)
+        return list(map(self._in_given_order, self._model.verdicts(graphs), graphs, evidence))
 
     def explain(
         self, claims: Sequence[Claim], evidence: Sequence[Sequence[Sentence]]
     ) -> list[Verdict]:
         from fever_pipeline.verification.explanation import explained_verdicts
 
-        return explained_verdicts(
-            self._judge, self._graphs(claims, evidence), list(map(len, evidence))
-        )
+        graphs = self._input.graphs([claim.text for claim in claims], evidence)
+        verdicts = explained_verdicts(self._model, graphs, list(map(len, evidence)))
+        return list(map(self._in_given_order, verdicts, graphs, evidence))
 
-    def _graphs(
-        self, claims: Sequence[Claim], evidence: Sequence[Sequence[Sentence]]
-    ) -> list[Graph]:
-        ranked = graphs([claim.text for claim in claims], evidence, self._ranker)
-        return [graph.as_read(self._reading) for graph in ranked]
+    def _in_given_order(self, verdict: Verdict, graph: Graph, given: Sequence[Sentence]) -> Verdict:
+        """A repeated sentence decides as much as its twin, and one that was not read, nothing."""
+        if not self._settings.joint:
+            return verdict
+        read = dict(zip((s.titled_text for s in graph.sentences), verdict.deciding, strict=True))
+        return replace(verdict, deciding=tuple(read.get(s.titled_text, 0.0) for s in given))
 
     @cached_property
-    def _judge(self) -> "Judge":
-        from fever_pipeline.verification.pairwise_model import Judge
+    def _model(self) -> "VerifierModel":
+        from fever_pipeline.verification.model import VerifierModel
 
-        return Judge(self._model, self._reading, self._architecture, self._runtime)
+        return VerifierModel(self._folder, self._input, self._runtime)

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from fever_pipeline import Claim, FeverError, Pipeline
-from fever_pipeline.pipeline.stage_builder import MODELS
+from fever_pipeline.models.folder import MODELS
 from tests.doubles import Stages
 from tests.support import CHEAP, fever, numbered_claims, read_rows, start
 

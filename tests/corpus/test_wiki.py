@@ -33,7 +33,7 @@ def corpus(url, cache=None, waits=None, **settings):
 
 def test_live_verdicts_cite_a_revision_in_six_requests_or_fewer(real_wiki, demo_rows):
     pipeline = Pipeline(wiki=quick(real_wiki.url), cache=False)
-    client = pipeline._assembly.live_wiki.client
+    client = pipeline._builder.live_wiki.client
     for row in [row for row in demo_rows if row["label"] != Label.NOT_ENOUGH_INFO][:8]:
         before = client.requests_sent
         result = pipeline.check(row["claim"])

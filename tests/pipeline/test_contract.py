@@ -8,7 +8,7 @@ from fever_pipeline import Claim, Label, Retriever, Selector, Sentence, Verifier
 from fever_pipeline.core.cache import Cache
 from fever_pipeline.corpus.demo import demo_index
 from fever_pipeline.models.runtime import Runtime
-from fever_pipeline.pipeline.stage_builder import Assembly
+from fever_pipeline.pipeline.stage_builder import StageBuilder
 from tests.support import FIXTURES
 from tests.wikis import require
 
@@ -55,7 +55,7 @@ def test_stage_keeps_the_contract(kind, choice, corpus, preset, request):
     index = demo_index().folder if "index" in corpus else None
 
     def build():
-        return getattr(Assembly(index, wiki, preset, Runtime("cpu"), Cache(None)), kind)(choice)
+        return getattr(StageBuilder(index, wiki, preset, Runtime("cpu"), Cache(None)), kind)(choice)
 
     stage = build()
     protocol, method, inputs = {

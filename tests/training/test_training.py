@@ -13,8 +13,8 @@ from accelerate import Accelerator
 from safetensors.numpy import load_file
 
 from fever_pipeline import Claim, FeverError, Label, Pipeline, Sentence
+from fever_pipeline.models.folder import MODELS
 from fever_pipeline.models.spec import MINILM
-from fever_pipeline.pipeline.stage_builder import MODELS
 from fever_pipeline.scoring.gold import Gold
 from fever_pipeline.training.loop import fit
 from fever_pipeline.training.sampling import balanced

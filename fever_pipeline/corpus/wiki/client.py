@@ -12,7 +12,7 @@ import tenacity
 from urllib3.exceptions import HTTPError, InvalidHeader
 from urllib3.util import Retry
 
-from fever_pipeline import network
+from fever_pipeline.core import network
 from fever_pipeline.core.cache import Cache
 from fever_pipeline.core.digest import digest
 from fever_pipeline.core.errors import FeverError

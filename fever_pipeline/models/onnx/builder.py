@@ -58,13 +58,13 @@ class GraphBuilder:
         )
         return self.op("Add", self.op("Mul", y, peaks), bias + weight @ centre)
 
-    def save(self, path: Path, inputs: list[str], output: str, width: int) -> None:
+    def save(self, path: Path, inputs: list[str], output: str, shape: list[int | str]) -> None:
         """Write the graph, with its weights in a file beside it that the runtime can map."""
         graph = helper.make_graph(
             self._nodes,
             "encoder",
             [helper.make_tensor_value_info(name, TensorProto.INT64, ["tokens"]) for name in inputs],
-            [helper.make_tensor_value_info(output, TensorProto.FLOAT, [1, width])],
+            [helper.make_tensor_value_info(output, TensorProto.FLOAT, shape)],
             self._constants,
         )
         opsets = [helper.make_opsetid("", _OPSET), helper.make_opsetid(_RUNTIME_DOMAIN, 1)]

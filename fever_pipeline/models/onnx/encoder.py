@@ -20,7 +20,7 @@ from tokenizers import Encoding
 
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.models.folder import Tensors
-from fever_pipeline.models.spec import EncoderSpec, Pair
+from fever_pipeline.models.spec import EncoderSpec, NodeTokens, Pair
 from fever_pipeline.models.tokens import PairTokenizer
 
 _GRAPH = "encoder.onnx"
@@ -43,7 +43,9 @@ def is_exportable(spec: EncoderSpec) -> bool:
     return config.get("model_type") in ("bert", "roberta") and is_absolute
 
 
-def export_once(spec: EncoderSpec, changes: Tensors, folder: Path, int8: bool) -> None:
+def export_once(
+    spec: EncoderSpec, changes: Tensors, folder: Path, int8: bool, all_tokens: bool
+) -> None:
     """The folder appears whole or not at all, however many processes want it."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
@@ -56,7 +58,7 @@ def export_once(spec: EncoderSpec, changes: Tensors, folder: Path, int8: bool) -
             partial = folder.with_suffix(".partial")
             shutil.rmtree(partial, ignore_errors=True)
             partial.mkdir()
-            export(spec, changes, partial / _GRAPH, int8)
+            export(spec, changes, partial / _GRAPH, int8, all_tokens)
             partial.rename(folder)
 
 
@@ -90,9 +92,18 @@ class OnnxEncoder:
         self.width: int = self._session.get_outputs()[0].shape[1]
 
     def encode(self, pairs: Sequence[Pair]) -> NDArray[Any]:
-        vectors = list(self._pool.map(self._run, self._tokenize(pairs)))
+        vectors = [states[:1] for states in self._pool.map(self._run, self._tokenize(pairs))]
         return np.concatenate(vectors) if vectors else np.zeros((0, self.width), np.float32)
 
-    def _run(self, encoding: Encoding) -> Any:
+    def encode_nodes(self, sequences: Sequence[NodeTokens]) -> list[NDArray[Any]]:
+        return list(self._pool.map(self._nodes, sequences))
+
+    def _nodes(self, sequence: NodeTokens) -> NDArray[Any]:
+        states, nodes = self._run(sequence), np.array(sequence.nodes)
+        return np.stack(
+            [states[0], *(states[nodes == n].mean(0) for n in range(1, nodes.max() + 1))]
+        )
+
+    def _run(self, encoding: Encoding | NodeTokens) -> Any:
         inputs = {"ids": encoding.ids, "type_ids": encoding.type_ids}
         return self._session.run(None, {k: np.array(v, np.int64) for k, v in inputs.items()})[0]

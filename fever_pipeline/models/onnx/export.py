@@ -2,7 +2,7 @@
 
 A traced export would keep masks, project DeBERTa's 512 relative positions on every call and run
 the last layer on all tokens. This graph has no masks, holds the projections as constants, uses
-only the positions in reach, and finishes [CLS] alone.
+only the positions in reach, and finishes [CLS] alone unless `all_tokens` are wanted.
 """
 
 import math
@@ -21,12 +21,16 @@ from fever_pipeline.models.tokens import MAX_TOKENS
 from fever_pipeline.models.torch_encoder import TorchEncoder
 
 
-def export(spec: EncoderSpec, changes: Tensors, path: Path, int8: bool) -> None:
+def export(spec: EncoderSpec, changes: Tensors, path: Path, int8: bool, all_tokens: bool) -> None:
     encoder = TorchEncoder(spec, changes)
     with torch.no_grad():
-        graph = _EncoderGraph(encoder.transformer, _sample_inputs(encoder) if int8 else {})
+        graph = _EncoderGraph(
+            encoder.transformer, _sample_inputs(encoder) if int8 else {}, all_tokens
+        )
 
-    graph.save(path, ["ids", "type_ids"], graph.cls_vector, encoder.width)
+    graph.save(
+        path, ["ids", "type_ids"], graph.states, ["rows" if all_tokens else 1, encoder.width]
+    )
 
 
 def _sample_inputs(encoder: TorchEncoder) -> dict[Any, list[Array]]:
@@ -51,7 +55,7 @@ def _sample_inputs(encoder: TorchEncoder) -> dict[Any, list[Array]]:
 class _EncoderGraph(GraphBuilder):
     """States are (tokens, width); inside attention, (heads, tokens, head width)."""
 
-    def __init__(self, model: Any, samples: dict[Any, list[Array]]) -> None:
+    def __init__(self, model: Any, samples: dict[Any, list[Array]], all_tokens: bool) -> None:
         super().__init__()
         self._model = model
         self._samples = samples
@@ -62,8 +66,9 @@ class _EncoderGraph(GraphBuilder):
             self._index_relative_positions()
         states = self._embed()
         for layer in model.encoder.layer:
-            states = self._layer(layer, states, is_last=layer is model.encoder.layer[-1])
-        self.cls_vector = states
+            first_only = layer is model.encoder.layer[-1] and not all_tokens
+            states = self._layer(layer, states, first_only)
+        self.states = states
 
     def _embed(self) -> str:
         embeddings = self._model.embeddings
@@ -82,9 +87,9 @@ class _EncoderGraph(GraphBuilder):
             states = self.op("Add", states, typed)
         return self._normalise(embeddings.LayerNorm, states)
 
-    def _layer(self, layer: Any, states: str, is_last: bool) -> str:
+    def _layer(self, layer: Any, states: str, first_only: bool) -> str:
         context = self._attention(layer.attention.self, states)
-        if is_last:
+        if first_only:
             context, states = self._first(context), self._first(states)
         attended = self.op("Add", self._dense(context, layer.attention.output.dense), states)
         states = self._normalise(layer.attention.output.LayerNorm, attended)

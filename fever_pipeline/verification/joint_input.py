@@ -1,0 +1,122 @@
+"""The joint verifier's input: all of a claim's sentences in one sequence.
+
+    [CLS] Title: sentence. sentence. Other title: sentence. [SEP] claim [SEP]
+
+So a row is read beside its neighbour, and a pronoun beside its name. A sentence's node is the
+mean of its tokens. No relevance or word overlap reaches the model.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from fever_pipeline.core.records import Sentence
+from fever_pipeline.models.ranker import Ranker
+from fever_pipeline.models.spec import Encoder, EncoderSpec, NodeTokens
+from fever_pipeline.models.tokens import TextTokenizer, evidence_room, text_tokenizer
+from fever_pipeline.verification.graph import Graph
+from fever_pipeline.verification.settings import InputSettings
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+    from torch import Tensor
+
+    from fever_pipeline.models.torch_encoder import TorchEncoder
+
+EVIDENCE_TOKENS = 384
+_SENTENCE_TOKENS = 112
+_TITLE_TOKENS = 32
+_LONGEST_TITLE_TOKENS = 200
+
+
+class JointInput:
+    """The `ranker` is asked only when the sentences given do not all fit."""
+
+    def __init__(self, settings: InputSettings, spec: EncoderSpec, ranker: Ranker) -> None:
+        self._settings = settings
+        self._spec = spec
+        self._ranker = ranker
+
+    def graphs(self, claims: Sequence[str], evidence: Sequence[Sequence[Sentence]]) -> list[Graph]:
+        return [self._graph(claim, given) for claim, given in zip(claims, evidence, strict=True)]
+
+    def inputs(self, graph: Graph) -> list[NodeTokens]:
+        claim = self._tokenizer.claim(graph.claim)
+        pieces = self._pieces(graph, evidence_room(self._spec, claim))
+        # One token stands in for the evidence, to learn where the encoder's own marks go.
+        frame = self._tokenizer.frame(self._tokenizer.cut("a", 1), claim)
+        at = frame.special_tokens_mask.index(0)
+        nodes = [number for number, piece in enumerate(pieces, 1) for _ in piece]
+        ids = (
+            *frame.ids[:at],
+            *(token for piece in pieces for token in piece),
+            *frame.ids[at + 1 :],
+        )
+        types = (
+            *frame.type_ids[:at],
+            *[frame.type_ids[at]] * len(nodes),
+            *frame.type_ids[at + 1 :],
+        )
+        return [NodeTokens(ids, types, (*[0] * at, *nodes, *[0] * (len(frame) - at - 1)))]
+
+    def encode(self, encoder: Encoder, inputs: Sequence[NodeTokens]) -> Sequence["NDArray[Any]"]:
+        return encoder.encode_nodes(inputs)
+
+    def encode_to_train(
+        self, encoder: "TorchEncoder", inputs: Sequence[NodeTokens]
+    ) -> Sequence["Tensor"]:
+        return encoder.nodes(inputs)
+
+    def signals(self, graph: Graph) -> list[list[float]]:
+        return [[] for _ in range(len(graph.sentences) + 1)]
+
+    def _graph(self, claim: str, given: Sequence[Sentence]) -> Graph:
+        """Distinct sentences by title and line; if too many, the most relevant that fit."""
+        first_of_text: dict[str, int] = {}
+        for i in sorted(range(len(given)), key=lambda i: _place(given[i])):
+            if given[i].text:
+                first_of_text.setdefault(given[i].titled_text, i)
+        graph = Graph(claim, tuple(given), tuple(range(len(given)))).only([*first_of_text.values()])
+        room = evidence_room(self._spec, self._tokenizer.claim(claim))
+        if len(graph.sentences) <= self._settings.sentences and self._fits(graph, room):
+            return graph
+        (scores,) = self._ranker.scores([[(claim, s.titled_text) for s in graph.sentences]])
+        best = sorted(range(len(scores)), key=lambda i: -scores[i])[: self._settings.sentences]
+        while len(best) > 1 and not self._fits(graph.only(sorted(best)), room):
+            best.pop()
+        return graph.only(sorted(best))
+
+    def _fits(self, graph: Graph, room: int) -> bool:
+        return sum(map(len, self._whole_pieces(graph, _SENTENCE_TOKENS))) <= room
+
+    def _pieces(self, graph: Graph, room: int) -> list[list[int]]:
+        """Each sentence's tokens. Where they are too many, the longest sentences are cut."""
+        pieces = self._whole_pieces(graph, room)
+        longest = max(map(len, pieces))
+        while sum(min(len(piece), longest) for piece in pieces) > room:
+            longest -= 1
+        return [piece[:longest] for piece in pieces]
+
+    def _whole_pieces(self, graph: Graph, sentence_tokens: int) -> list[list[int]]:
+        """A title is written once, before its first sentence."""
+        pieces, previous = [], ""
+        for sentence in graph.sentences:
+            title = f"{sentence.title}:" if sentence.title not in ("", previous) else ""
+            # The end of a path of headings says most.
+            lead = self._tokenizer.cut(title, _LONGEST_TITLE_TOKENS).ids[-_TITLE_TOKENS:]
+            pieces.append(lead + self._tokenizer.cut(_closed(sentence.text), sentence_tokens).ids)
+            previous = sentence.title
+        return pieces
+
+    @cached_property
+    def _tokenizer(self) -> TextTokenizer:
+        return text_tokenizer(self._spec)
+
+
+def _place(sentence: Sentence) -> tuple[str, str, int, str]:
+    return sentence.title, sentence.page, sentence.line, sentence.text
+
+
+def _closed(text: str) -> str:
+    """Rows and items get a full stop, so that they do not run into the next."""
+    return text if text.rstrip("\"')").endswith((".", "!", "?")) else f"{text}."

@@ -1,0 +1,93 @@
+"""A trained encoder and head, run on graphs."""
+
+from collections.abc import Hashable, Mapping, Sequence
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.core.records import LABELS, Label, Verdict
+from fever_pipeline.models.folder import ModelFolder
+from fever_pipeline.models.runtime import Runtime
+from fever_pipeline.verification.graph import Graph, GraphInput
+from fever_pipeline.verification.heads import Head, new_head
+from fever_pipeline.verification.hgrga import Reasoning
+from fever_pipeline.verification.settings import stored_settings
+
+NO_EVIDENCE = Verdict(
+    Label.NOT_ENOUGH_INFO, {label: float(label is Label.NOT_ENOUGH_INFO) for label in LABELS}
+)
+
+Vectors = Mapping[Hashable, Tensor]
+"""What the encoder made of each input."""
+
+
+def load_head(head: Head, model: ModelFolder) -> None:
+    try:
+        head.load_state_dict({name: torch.from_numpy(v) for name, v in model.head().items()})
+    except RuntimeError as error:
+        raise model.mismatch() from error
+
+
+def unique_inputs(graphs: Sequence[Graph], source: GraphInput) -> list[Hashable]:
+    return list(dict.fromkeys(each for g in graphs if g.sentences for each in source.inputs(g)))
+
+
+def node_rows(graph: Graph, source: GraphInput, vectors: Vectors) -> Tensor:
+    """(N + 1, encoder width + signals), the claim first."""
+    encoded = torch.cat([vectors[each] for each in source.inputs(graph)])
+    return torch.cat([encoded, encoded.new_tensor(source.signals(graph))], dim=1)
+
+
+def pad_nodes(rows: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
+    """A batch of nodes, and the mask of its real sentences."""
+    nodes = pad_sequence(list(rows), batch_first=True)
+    counts = torch.tensor([len(each) - 1 for each in rows], device=nodes.device)
+    return nodes, torch.arange(nodes.shape[1] - 1, device=nodes.device) < counts[:, None]
+
+
+class VerifierModel:
+    def __init__(self, model: ModelFolder, source: GraphInput, runtime: Runtime) -> None:
+        settings, architecture = stored_settings(model)
+        self._source = source
+        self._encoder = runtime.load(model.encoder, model.encoder_changes(), settings.joint)
+        self._head = new_head(self._encoder.width, settings, architecture)
+        load_head(self._head, model)
+        # In float64, which MPS lacks, a batch's size cannot reach the digits that are reported.
+        self._device = "cuda" if runtime.torch_device() == "cuda" else "cpu"
+        self._head.to(self._device, torch.float64).eval()
+
+    def encode(self, graphs: Sequence[Graph]) -> Vectors:
+        inputs = unique_inputs(graphs, self._source)
+        encoded = map(torch.from_numpy, self._source.encode(self._encoder, inputs))
+        return dict(zip(inputs, encoded, strict=True))
+
+    @torch.inference_mode()
+    def reason(self, graphs: Sequence[Graph], vectors: Vectors) -> tuple[Reasoning, Tensor | None]:
+        """The head's reasoning, and each sentence's logit of deciding if the head gives one."""
+        nodes, mask = pad_nodes([node_rows(graph, self._source, vectors) for graph in graphs])
+        nodes = nodes.to(self._device, torch.float64)
+        reasoning: Reasoning = self._head(nodes, mask.to(self._device))
+        if not reasoning.scores.isfinite().all():
+            raise FeverError(
+                "The verifier's output is not a number. Try --device cpu, or retrain it."
+            )
+        return reasoning, self._head.deciding(nodes)
+
+    def verdicts(self, graphs: Sequence[Graph], vectors: Vectors | None = None) -> list[Verdict]:
+        """A verdict's `deciding` follows the order of its graph's sentences."""
+        verdicts = []
+        if readable := [graph for graph in graphs if graph.sentences]:
+            reasoning, deciding = self.reason(readable, vectors or self.encode(readable))
+            for i, row in enumerate(self._head.probabilities(reasoning.scores).tolist()):
+                shares = [] if deciding is None else deciding[i].sigmoid().tolist()
+                verdicts.append(_verdict(row, shares[: len(readable[i].sentences)]))
+        judged = iter(verdicts)
+        return [next(judged) if graph.sentences else NO_EVIDENCE for graph in graphs]
+
+
+def _verdict(row: list[float], deciding: list[float]) -> Verdict:
+    probabilities = {label: round(p, 6) for label, p in zip(LABELS, row, strict=True)}
+    shares = tuple(round(share, 4) for share in deciding)
+    return Verdict(LABELS[row.index(max(row))], probabilities, deciding=shares)
