@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.core.records import Claim, Explanation, Label, Result, Sentence, Stance, Verdict
-from fever_pipeline.core.stages import Explainer, Retriever, Selector, Verifier
+from fever_pipeline.core.stages import Corpus, Explainer, Retriever, Selector, Verifier
 
 if TYPE_CHECKING:
     from fever_pipeline.corpus.indexing import build_index
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Claim",
+    "Corpus",
     "Explainer",
     "Explanation",
     "FeverError",

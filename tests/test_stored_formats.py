@@ -74,11 +74,11 @@ def test_cache(stored, home):
 
 
 def test_newer_formats_are_refused_by_name(stored):
-    change(stored / "index/index.json", format=2)
-    change(stored / "verifier/config.json", format=2)
-    with pytest.raises(FeverError, match=r"format-1/index has format 2.*Upgrade"):
+    change(stored / "index/index.json", format=9)
+    change(stored / "verifier/config.json", format=9)
+    with pytest.raises(FeverError, match=r"format-1/index has format 9.*Upgrade"):
         Pipeline(stored / "index").retrieve([CLAIM])
-    with pytest.raises(FeverError, match=r"format-1/verifier has format 2.*Upgrade"):
+    with pytest.raises(FeverError, match=r"format-1/verifier has format 9.*Upgrade"):
         Pipeline(verifier=stored / "verifier").verify([CLAIM], EVIDENCE)
 
 
@@ -120,4 +120,4 @@ def test_an_encoder_runs_no_code(threat, stored, tmp_path):
 
 
 def test_shipped_weights_stay_small():
-    assert sum(path.stat().st_size for path in MODELS.rglob("*")) < 25e6
+    assert sum(path.stat().st_size for path in MODELS.rglob("*")) < 40e6

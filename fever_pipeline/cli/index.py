@@ -16,7 +16,7 @@ def index(
     Reads FEVER's dump (the zip, a folder or a file), Wikipedia's Cirrus dumps, text, Markdown,
     HTML, PDF and Word files, and JSON Lines, CSV or xlsx with a title and a text in each row.
     """
-    from fever_pipeline import build_index
+    from fever_pipeline.corpus.indexing import build_index
 
     count = build_index(sources, out, show_progress=True)
     logging.getLogger(__name__).info("Indexed %s pages into %s.", f"{count:,}", out)

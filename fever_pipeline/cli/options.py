@@ -52,28 +52,28 @@ class PipelineFlags:
     verifier: Annotated[
         str, Option(help="hgrga, a model folder or hub name, or module:factory.")
     ] = "hgrga"
-    preset: Annotated[str, Option(help="default or fast.")] = "default"
+    preset: Annotated[str, Option(help="default, fast or accurate.")] = "default"
     device: Device = "auto"
     runtime: Annotated[str, Option(help="On a CPU: int8, onnx (float32) or torch.")] = "int8"
     no_cache: Annotated[bool, Option("--no-cache", help="Neither read nor write the cache.")] = (
         False
     )
 
-    def pipeline(self) -> "Pipeline":
-        from fever_pipeline import Pipeline, Wiki
+    def settings(self) -> dict[str, Any]:
+        """The arguments of `Pipeline`."""
+        from fever_pipeline.corpus.wiki.settings import Wiki
 
         manners = self.contact, self.wiki_rate, self.wiki_max_age, self.wiki_timeout
-        return Pipeline(
-            self.index,
-            wiki=None if self.wiki is None else Wiki(self.wiki, *manners),
-            retriever=self.retriever,
-            selector=self.selector,
-            verifier=self.verifier,
-            preset=self.preset,
-            device=self.device,
-            runtime=self.runtime,
-            cache=not self.no_cache,
-        )
+        same = ("index", "retriever", "selector", "verifier", "preset", "device", "runtime")
+        return {name: getattr(self, name) for name in same} | {
+            "wiki": None if self.wiki is None else Wiki(self.wiki, *manners),
+            "cache": not self.no_cache,
+        }
+
+    def pipeline(self) -> "Pipeline":
+        from fever_pipeline.pipeline.pipeline import Pipeline
+
+        return Pipeline(**self.settings())
 
 
 @dataclass(frozen=True)

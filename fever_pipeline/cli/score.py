@@ -12,7 +12,7 @@ from fever_pipeline.cli.options import AsJson, Html, InputFlags
 
 def score(
     predictions: Annotated[
-        Path, Argument(metavar="FILE", help="Rows with id and predicted_label.")
+        Path, Argument(metavar="FILE", help="The output of run, retrieve, select or verify.")
     ],
     *,
     gold: Annotated[Path, Option(metavar="FILE", help="The labelled claims.")],

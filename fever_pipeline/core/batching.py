@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 
@@ -11,3 +11,8 @@ def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch
+
+
+def as_list(items: Any, *lone: type) -> list[Any]:
+    """A list of the items. A string, or a value of one of the `lone` types, is a single item."""
+    return [items] if isinstance(items, (str, *lone)) else list(items)

@@ -3,12 +3,23 @@
 A claim's result must not depend on its id or on the rest of the batch. `fingerprint` must change
 whenever anything else that decides the result does (code, settings, weights, corpus), because the
 cache is keyed on it. A stage that cannot do its work raises; it never returns an empty result.
+A stage may have a `load()`, which is called once, before its first batch that is not cached.
 """
 
 from collections.abc import Sequence
 from typing import Protocol, runtime_checkable
 
 from fever_pipeline.core.records import Claim, Sentence, Verdict
+
+
+class Corpus(Protocol):
+    """The index or wiki in use, as a stage's factory gets it by asking for `corpus`."""
+
+    def search(self, text: str, limit: int = 5) -> list[str]:
+        """The ids of the pages that best match a text, best first."""
+
+    def sentences(self, pages: str | Sequence[str]) -> list[Sentence]:
+        """All sentences of these pages, in order. An unknown id raises `FeverError`."""
 
 
 @runtime_checkable

@@ -51,6 +51,13 @@ class Index:
             pages.append(page)
         return pages
 
+    def existing(self, ids: Sequence[str]) -> list[Page]:
+        return [page for identifier in ids if (page := self.store.get(identifier))]
+
+    def matching(self, text: str, limit: int) -> list[str]:
+        hits = self.search.matching(list(dict.fromkeys(terms(text))), limit)
+        return [self.store.id_and_title(number)[0] for number, _ in hits]
+
     def named(self, names: Sequence[str], context: str) -> dict[str, list[Page]]:
         context_terms = list(dict.fromkeys(terms(context)))
         found = {}

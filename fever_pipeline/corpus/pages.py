@@ -38,12 +38,18 @@ class Page:
         return Sentence(self.id, line.number, line.text, 0.0, self.title, self.source, self.place)
 
 
-class Corpus(Protocol):
+class PageSource(Protocol):
     @property
     def fingerprint(self) -> str: ...
 
     def pages(self, ids: Sequence[str]) -> list[Page]:
         """These pages, in order and in normal spelling. An unknown id is an error."""
+
+    def existing(self, ids: Sequence[str]) -> list[Page]:
+        """Those of these pages that there are."""
+
+    def matching(self, text: str, limit: int) -> list[str]:
+        """The ids of the pages that best match a text."""
 
     def named(self, names: Sequence[str], context: str) -> Mapping[str, Sequence[Page]]:
         """The pages that each name may mean, where `context` tells namesakes apart."""

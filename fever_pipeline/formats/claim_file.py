@@ -12,20 +12,14 @@ from typing import Any, Generic, TypeVar
 
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.formats.decoding import file_name
-from fever_pipeline.formats.fields import RawRow, RowError, field_key
+from fever_pipeline.formats.fields import Keys, RawRow, RowError, field_key
+from fever_pipeline.formats.output_fields import FIELDS, GOLD_FIELDS
 from fever_pipeline.formats.record_json import Row
 from fever_pipeline.formats.rows import read_rows
 
 ROW_FORMAT = 1
-STRUCTURED_FIELDS = (
-    "predicted_pages",
-    "predicted_evidence",
-    "sentences",
-    "probabilities",
-    "explanation",
-    "evidence",
-)
-_KNOWN_FIELDS = {*STRUCTURED_FIELDS, "label", "verifiable", "predicted_label", "needs_review"}
+_STRUCTURED_FIELDS = ("evidence", *(name for name, field in FIELDS.items() if field.is_structured))
+_KNOWN_FIELDS = {*FIELDS, *GOLD_FIELDS}
 # Longer numbers lose digits in spreadsheets and in JavaScript.
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,14}")
 _log = logging.getLogger(__name__)
@@ -44,6 +38,7 @@ class ClaimFile(Generic[Parsed]):
     """Iterates over (row, what `parse` makes of it). Checked rows wait on disk, not in memory.
 
     In a row, the fields that fever knows have their standard names, and every row has an id.
+    `header` has the names that mark a table's header, where that is not the claim's column.
     """
 
     def __init__(
@@ -51,7 +46,7 @@ class ClaimFile(Generic[Parsed]):
         path: Path,
         parse: Callable[[Row], Parsed],
         options: ReadOptions,
-        header: str = "claim",
+        header: Keys | None = None,
     ) -> None:
         self.name = file_name(path)
         self.columns: dict[str, None] = {}
@@ -60,8 +55,7 @@ class ClaimFile(Generic[Parsed]):
         self._ids: set[str] = set()
         self._count = self._rows_read = 0
         self._spool = tempfile.TemporaryFile("w+", encoding="ascii")  # noqa: SIM115 (lives with self)
-        key_column = options.claim_column if header == "claim" else header
-        for raw in read_rows(path, key_column, allow_plain_lines=header == "claim"):
+        for raw in read_rows(path, header or (options.claim_column,), allow_plain_lines=not header):
             self._rows_read += 1
             try:
                 self._add(raw)
@@ -99,7 +93,7 @@ class ClaimFile(Generic[Parsed]):
             raise RowError(f"there is no `{self._options.id_column}` field. Check --id-column.")
         row["id"] = _parse_id(row.get("id"), raw.from_table)
         if raw.from_table:
-            row |= {name: parse_cell(row[name]) for name in STRUCTURED_FIELDS if name in row}
+            row |= {name: parse_cell(row[name]) for name in _STRUCTURED_FIELDS if name in row}
         self._parse(row)
         if row["id"] is not None:
             if str(row["id"]) in self._ids:

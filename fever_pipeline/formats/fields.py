@@ -21,6 +21,10 @@ _LABEL_SPELLINGS = {
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
+Keys = tuple[str, ...]
+"""Column names, any of which marks a table's header. The first is the usual one."""
+
+
 class RowError(Exception):
     """What is wrong with one row, and the fix. The reader adds the file and the line."""
 

@@ -13,19 +13,10 @@ from fever_pipeline.core.errors import FeverError
 from fever_pipeline.core.storage import atomic_path
 from fever_pipeline.formats.decoding import STANDARD_STREAM
 from fever_pipeline.formats.fields import FORMULA_STARTS
+from fever_pipeline.formats.output_fields import FIELDS, GOLD_FIELDS
 from fever_pipeline.formats.parsers import sentences
 from fever_pipeline.formats.record_json import Row
 
-# The official scorer would take these for gold.
-_GOLD_FIELDS = ("label", "evidence", "verifiable")
-_FOR_PEOPLE = ("predicted_label", "predicted_confidence", "needs_review", "predicted_evidence_text")
-_FOR_PROGRAMS = (
-    "predicted_pages",
-    "predicted_evidence",
-    "sentences",
-    "probabilities",
-    "explanation",
-)
 _SUBMISSION_FIELDS = ("id", "predicted_label", "predicted_evidence")
 
 
@@ -71,7 +62,7 @@ def write_rows(out: Path, rows: Iterable[Row], input_columns: Sequence[str]) -> 
 
 
 def _json(row: Row) -> str:
-    return json.dumps({k: v for k, v in row.items() if k not in _GOLD_FIELDS}, ensure_ascii=False)
+    return json.dumps({k: v for k, v in row.items() if k not in GOLD_FIELDS}, ensure_ascii=False)
 
 
 def _write_json_lines(stream: IO[str], rows: Iterable[Row]) -> None:
@@ -105,13 +96,13 @@ def _write_submission(file: IO[bytes], rows: Iterable[Row]) -> None:
 
 def _table(rows: Iterable[Row], input_columns: Sequence[str]) -> Iterator[list[Any]]:
     """A header, then cells: the user's columns, the verdict in words, and the rest as JSON."""
-    ours = ("id", "claim", *_FOR_PEOPLE, *_FOR_PROGRAMS)
+    ours = ("id", "claim", *FIELDS)
     columns: list[str] = []
     for row in map(_with_summary, rows):
         if not columns:
             theirs = [name for name in input_columns if name not in ours]
             columns = ["id", "claim", *theirs, *(name for name in ours[2:] if name in row)]
-            yield [f"input_{name}" if name in _GOLD_FIELDS else name for name in columns]
+            yield [f"input_{name}" if name in GOLD_FIELDS else name for name in columns]
         values = (row.get(name) for name in columns)
         yield [
             json.dumps(v, ensure_ascii=False) if isinstance(v, list | dict | tuple) else v

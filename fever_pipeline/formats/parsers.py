@@ -31,9 +31,10 @@ def with_pages(row: Row) -> tuple[Claim, list[str]]:
     return claim(row), pages
 
 
-def with_sentences(row: Row) -> tuple[Claim, list[Sentence]]:
+def with_sentences(row: Row) -> tuple[Claim, list[Sentence], Any]:
+    """The claim, its sentences, and those sentences as they stand in the row."""
     given = from_stage(row, "sentences", "`fever select`, or add your own sentences,")
-    return claim(row), sentences(given)
+    return claim(row), sentences(given), given
 
 
 def sentences(given: Any) -> list[Sentence]:

@@ -1,6 +1,6 @@
 """Records as JSON values, the same in the cache, in stage files and in the API."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -19,11 +19,11 @@ Row = dict[str, Any]
 
 
 def sentence_json(sentence: Sentence) -> Row:
-    optional = ("title", "source", "place")
-    return {key: value for key, value in vars(sentence).items() if value or key not in optional}
+    absent = {"title": "", "source": "", "place": "", "deciding": None}
+    return {k: v for k, v in vars(sentence).items() if k not in absent or v != absent[k]}
 
 
-def evidence_json(evidence: tuple[Sentence, ...]) -> Row:
+def evidence_json(evidence: Sequence[Sentence]) -> Row:
     return {
         "predicted_evidence": [[each.page, each.line] for each in evidence if each.page],
         "sentences": [sentence_json(each) for each in evidence],
@@ -40,6 +40,21 @@ def verdict_json(verdict: Verdict, min_confidence: float | None = None) -> Row:
     if verdict.explanation:
         row["explanation"] = asdict(verdict.explanation)
     return row
+
+
+def stored_verdict_json(verdict: Verdict) -> Row:
+    """All of a verdict, for the cache."""
+    return verdict_json(verdict) | ({"deciding": verdict.deciding} if verdict.deciding else {})
+
+
+def deciding_json(given: Any, verdict: Verdict) -> Row:
+    """What `verify` adds for a row's `sentences`: a key on each, or a list beside plain strings."""
+    if not isinstance(given, list) or not all(isinstance(each, dict) for each in given):
+        return {"predicted_deciding": list(verdict.deciding)} if verdict.deciding else {}
+    sentences = [{k: v for k, v in each.items() if k != "deciding"} for each in given]
+    for sentence, share in zip(sentences, verdict.deciding, strict=False):
+        sentence["deciding"] = share
+    return {"sentences": sentences}
 
 
 def result_json(result: Result, min_confidence: float | None = None) -> Row:
@@ -62,8 +77,11 @@ def parse_verdict(row: Mapping[str, Any]) -> Verdict:
             tuple(map(as_matrix, why["agreement"])),
         )
     probabilities = {label: row["probabilities"][label] for label in LABELS}
-    return Verdict(Label(row["predicted_label"]), probabilities, explanation)
+    return Verdict(
+        Label(row["predicted_label"]), probabilities, explanation, tuple(row.get("deciding", ()))
+    )
 
 
 def as_matrix(rows: Any) -> Matrix:
+    """Rows of numbers, rounded to four places."""
     return tuple(tuple(round(value, 4) for value in row) for row in rows)

@@ -8,7 +8,7 @@ from typing import Any
 
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.formats.decoding import decode, file_name, read_bytes
-from fever_pipeline.formats.fields import RawRow, RowError, lines_of
+from fever_pipeline.formats.fields import Keys, RawRow, RowError, lines_of
 from fever_pipeline.formats.tables import delimited_rows, workbook_rows
 
 MAX_LINE_CHARACTERS = 4 << 20
@@ -20,22 +20,23 @@ _JSON_OBJECT = re.compile(r'\s*\{\s*["}]')
 _SPREAD_OBJECT = re.compile(r"\s*\{\s*\n")
 
 
-def read_rows(path: Path, key_column: str, *, allow_plain_lines: bool = True) -> Iterator[RawRow]:
-    """`key_column` marks a table's header, and names the field of a row that is only text."""
+def read_rows(path: Path, keys: Keys, *, allow_plain_lines: bool = True) -> Iterator[RawRow]:
+    """The first of `keys` also names the field of a row that is only text."""
+    key_column = keys[0]
     name = file_name(path)
     suffix = Path(path.name.lower().removesuffix(".gz").removesuffix(".xz")).suffix
     data = read_bytes(path)
     if suffix in (".xls", ".ods", ".numbers", ".parquet"):
         raise FeverError(f"{name} is in a format that fever does not read. Save it as xlsx or CSV.")
     if data.startswith(_ZIP_MAGIC):
-        return workbook_rows(data, name, key_column)
+        return workbook_rows(data, name, keys)
     text = decode(data, name)
     if _JSON_ARRAY.match(text) or _SPREAD_OBJECT.match(text):
         return _json_document(text, name, key_column)
     if suffix in (".jsonl", ".ndjson", ".json") or _JSON_OBJECT.match(text):
         return _json_lines(text, key_column)
     is_table = suffix in (".csv", ".tsv") or not allow_plain_lines
-    return delimited_rows(text, name, key_column, is_table) or _plain_lines(text, key_column)
+    return delimited_rows(text, name, keys, is_table) or _plain_lines(text, key_column)
 
 
 def _plain_lines(text: str, key_column: str) -> Iterator[RawRow]:

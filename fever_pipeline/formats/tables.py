@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.formats.decoding import check_expansion
-from fever_pipeline.formats.fields import FORMULA_STARTS, RawRow, field_key, lines_of
+from fever_pipeline.formats.fields import FORMULA_STARTS, Keys, RawRow, field_key, lines_of
 
 _HEADER_SEARCH_ROWS = 30
 _SAMPLE_ROWS = 500
@@ -33,20 +33,18 @@ class _BrokenTableError(FeverError):
     pass
 
 
-def delimited_rows(
-    text: str, name: str, key_column: str, is_table: bool
-) -> Iterator[RawRow] | None:
+def delimited_rows(text: str, name: str, keys: Keys, is_table: bool) -> Iterator[RawRow] | None:
     """None if the text has no header and need not be a table."""
-    fits = {dialect: fit for dialect in _DIALECTS if (fit := _fit(text, dialect, key_column))}
+    fits = {dialect: fit for dialect in _DIALECTS if (fit := _fit(text, dialect, keys))}
     if fits:
         dialect = max(fits, key=lambda each: fits[each][:2])
         return _named(_split(text, dialect, name), fits[dialect][-1], "line")
     if is_table and text.strip():
-        raise _no_header(name, key_column, next(filter(str.strip, lines_of(text))).strip())
+        raise _no_header(name, keys, next(filter(str.strip, lines_of(text))).strip())
     return None
 
 
-def workbook_rows(data: bytes, name: str, key_column: str) -> Iterator[RawRow]:
+def workbook_rows(data: bytes, name: str, keys: Keys) -> Iterator[RawRow]:
     import openpyxl
 
     try:
@@ -54,13 +52,13 @@ def workbook_rows(data: bytes, name: str, key_column: str) -> Iterator[RawRow]:
         with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=True)
         heads = {sheet: list(islice(_sheet_cells(sheet), _HEADER_SEARCH_ROWS)) for sheet in book}
-        headers = {sheet: h for sheet, rows in heads.items() if (h := _header(rows, key_column))}
+        headers = {sheet: h for sheet, rows in heads.items() if (h := _header(rows, keys))}
         if not headers:
             first = next((cells for rows in heads.values() for _, cells in rows), [])
-            raise _no_header(name, key_column, ", ".join(map(str, first)))
+            raise _no_header(name, keys, ", ".join(map(str, first)))
         if len(headers) > 1:
             raise FeverError(
-                f"{name} has `{key_column}` on several sheets "
+                f"{name} has `{keys[0]}` on several sheets "
                 f"({', '.join(sheet.title for sheet in headers)}). Save one of them on its own."
             )
         ((sheet, header),) = headers.items()
@@ -71,7 +69,7 @@ def workbook_rows(data: bytes, name: str, key_column: str) -> Iterator[RawRow]:
         raise FeverError(f"{name} is not a readable xlsx file ({error}). Save it again.") from error
 
 
-def _fit(text: str, dialect: _Dialect, key_column: str) -> tuple[int, int, Cells] | None:
+def _fit(text: str, dialect: _Dialect, keys: Keys) -> tuple[int, int, Cells] | None:
     """How well a dialect reads the text: by the header's width, then by its faults."""
     rows: list[Cells] = []
     faults = 0
@@ -80,7 +78,7 @@ def _fit(text: str, dialect: _Dialect, key_column: str) -> tuple[int, int, Cells
             rows.append(row)  # noqa: PERF402 (the rows before a fault are kept)
     except _BrokenTableError:
         faults += 1
-    header = _header(rows[:_HEADER_SEARCH_ROWS], key_column)
+    header = _header(rows[:_HEADER_SEARCH_ROWS], keys)
     if header is None:
         return None
     faults += sum(len(cells) > len(header[1]) for _, cells in rows)
@@ -140,8 +138,8 @@ def _trimmed(cells: list[Any]) -> list[Any]:
     return cells
 
 
-def _header(rows: Iterable[Cells], key_column: str) -> Cells | None:
-    named = [row for row in rows if field_key(key_column) in (field_key(str(c)) for c in row[1])]
+def _header(rows: Iterable[Cells], keys: Keys) -> Cells | None:
+    named = [row for row in rows if {*map(field_key, keys)} & {field_key(str(c)) for c in row[1]}]
     return max(named, key=lambda row: len(row[1]), default=None)
 
 
@@ -169,9 +167,9 @@ def _named(rows: Iterator[Cells], header: Cells, unit: str) -> Iterator[RawRow]:
         yield RawRow(f"{unit} {number}", fields, from_table=True)
 
 
-def _no_header(name: str, key_column: str, first_row: str) -> FeverError:
-    fix = ", or pass --claim-column" if key_column == "claim" else ""
+def _no_header(name: str, keys: Keys, first_row: str) -> FeverError:
+    fix = ", or pass --claim-column" if keys[0] == "claim" else ""
     return FeverError(
-        f"{name} has no column named `{key_column}`; it begins {first_row[:80]!r}. "
+        f"{name} has no column named `{keys[0]}`; it begins {first_row[:80]!r}. "
         f"Add a header row with that name{fix}."
     )

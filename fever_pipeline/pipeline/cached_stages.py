@@ -2,23 +2,57 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
+from fever_pipeline.core.batching import as_list
 from fever_pipeline.core.cache import Cache
 from fever_pipeline.core.digest import digest
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.core.records import MAX_EVIDENCE, Claim, Sentence, Verdict
 from fever_pipeline.core.stages import Explainer, Retriever, Selector, Verifier
-from fever_pipeline.formats.record_json import parse_verdict, sentence_json, verdict_json
+from fever_pipeline.corpus.pages import PageSource
+from fever_pipeline.formats.record_json import (
+    parse_verdict,
+    sentence_json,
+    stored_verdict_json,
+)
 from fever_pipeline.text.claims import claim_problem
 from fever_pipeline.text.normal_forms import tidy
 
 Input = TypeVar("Input")
+Worker = TypeVar("Worker", Retriever, Selector, Verifier)
 
 
-def retrieve(stage: Retriever, cache: Cache, claims: Sequence[Claim]) -> list[tuple[str, ...]]:
+class Stage(Generic[Worker]):
+    """A stage's `worker`, with the `corpus` and the `load` method of a plug-in that has them."""
+
+    def __init__(
+        self,
+        worker: Worker,
+        corpus: PageSource | None = None,
+        load: Callable[[], object] | None = None,
+    ) -> None:
+        self.worker: Worker = worker
+        self._corpus = corpus
+        self._load = load
+
+    @property
+    def fingerprint(self) -> str:
+        own = self.worker.fingerprint
+        return digest(own, self._corpus.fingerprint) if self._corpus else own
+
+    def loaded(self) -> Worker:
+        if self._load:
+            self._load()
+            self._load = None
+        return self.worker
+
+
+def retrieve(
+    stage: Stage[Retriever], cache: Cache, claims: Sequence[Claim]
+) -> list[tuple[str, ...]]:
     def work(batch: list[Claim], _: list[None]) -> list[Any]:
-        return [list(pages) for pages in stage.retrieve(batch)]
+        return [as_list(pages) for pages in stage.loaded().retrieve(batch)]
 
     inputs = [None] * len(claims)
     return list(
@@ -27,40 +61,36 @@ def retrieve(stage: Retriever, cache: Cache, claims: Sequence[Claim]) -> list[tu
 
 
 def select(
-    stage: Selector, cache: Cache, claims: Sequence[Claim], pages: Sequence[Sequence[str]]
+    stage: Stage[Selector], cache: Cache, claims: Sequence[Claim], pages: Sequence[Sequence[str]]
 ) -> list[tuple[Sentence, ...]]:
     def work(batch: list[Claim], its_pages: list[Sequence[str]]) -> list[Any]:
-        return [
-            list(map(sentence_json, each[:MAX_EVIDENCE])) for each in stage.select(batch, its_pages)
-        ]
+        found = stage.loaded().select(batch, its_pages)
+        return [list(map(sentence_json, each[:MAX_EVIDENCE])) for each in found]
 
     rows = _through(cache, "select", stage.fingerprint, claims, pages, pages, work)
     return [tuple(Sentence(**sentence) for sentence in row) for row in rows]
 
 
 def verify(
-    stage: Verifier,
+    stage: Stage[Verifier],
     cache: Cache,
     claims: Sequence[Claim],
     evidence: Sequence[Sequence[Sentence]],
     explain: bool,
 ) -> list[Verdict]:
-    judge = stage.verify
-    if explain:
-        if not isinstance(stage, Explainer):
-            raise FeverError(
-                f"{type(stage).__name__} has no `explain` method. Leave out --explain."
-            )
-        judge = stage.explain
+    if explain and not isinstance(stage.worker, Explainer):
+        raise FeverError(
+            f"{type(stage.worker).__name__} has no `explain` method. Leave out --explain."
+        )
+    kind = "explain" if explain else "verify"
 
     def work(batch: list[Claim], its_evidence: list[Sequence[Sentence]]) -> list[Any]:
-        return [verdict_json(verdict) for verdict in judge(batch, its_evidence)]
+        return list(map(stored_verdict_json, getattr(stage.loaded(), kind)(batch, its_evidence)))
 
     tidied: list[Sequence[Sentence]] = [
-        [replace(s, text=tidy(s.text)) for s in sentences] for sentences in evidence
+        [replace(s, text=tidy(s.text), deciding=None) for s in sentences] for sentences in evidence
     ]
     keyed = [list(map(sentence_json, sentences)) for sentences in tidied]
-    kind = "explain" if explain else "verify"
     return list(
         map(parse_verdict, _through(cache, kind, stage.fingerprint, claims, tidied, keyed, work))
     )
@@ -84,6 +114,11 @@ def _through(
             )
         return values
 
+    if len(inputs) != len(claims):
+        raise FeverError(
+            f"There are {len(claims)} claims, and input to the {kind} stage for {len(inputs)}. "
+            "Give a list for each claim."
+        )
     tidied = list(_tidied(claims))
     keys = [
         f"{kind}:{digest(fingerprint, claim.text, given)}"

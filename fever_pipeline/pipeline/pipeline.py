@@ -5,23 +5,33 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
-from fever_pipeline.core.batching import batched
+from fever_pipeline.core.batching import as_list, batched
 from fever_pipeline.core.cache import Cache
-from fever_pipeline.core.records import Claim, Result, Sentence, Verdict
+from fever_pipeline.core.records import Claim, Result, Sentence, Verdict, with_deciding
 from fever_pipeline.core.stages import Explainer, Retriever, Selector, Verifier
 from fever_pipeline.corpus.wiki.settings import Wiki
 from fever_pipeline.models.runtime import Runtime
 from fever_pipeline.pipeline import cached_stages
+from fever_pipeline.pipeline.cached_stages import Stage
+from fever_pipeline.pipeline.plug_ins import Factory
 from fever_pipeline.pipeline.stage_builder import StageBuilder
 from fever_pipeline.retrieval.linker import LinkingRetriever
 from fever_pipeline.selection.selector import RankingSelector
 from fever_pipeline.verification.verifier import HgrgaVerifier
+
+Claims = str | Claim | Iterable[str | Claim]
+
+
+def _numbered(claims: Claims) -> Iterator[Claim]:
+    several = [claims] if isinstance(claims, str | Claim) else claims
+    return (c if isinstance(c, Claim) else Claim(n, c) for n, c in enumerate(several, 1))
 
 
 class Pipeline:
     """Checks claims against an index, a wiki, or with neither the built-in demo corpus.
 
     A stage is a built-in name, a model folder or hub repository, `module:factory`, or an object.
+    Wherever a list is expected, a bare string is one item.
     Models load when first needed. Faults that a user can mend raise `FeverError`.
     """
 
@@ -30,9 +40,9 @@ class Pipeline:
         index: str | Path | None = None,
         *,
         wiki: str | Wiki | None = None,
-        retriever: str | Retriever = "linker",
-        selector: str | Path | Selector = "bert",
-        verifier: str | Path | Verifier = "hgrga",
+        retriever: str | Retriever | Factory = "linker",
+        selector: str | Path | Selector | Factory = "bert",
+        verifier: str | Path | Verifier | Factory = "hgrga",
         preset: str = "default",
         device: str = "auto",
         runtime: str = "int8",
@@ -59,39 +69,36 @@ class Pipeline:
 
     @property
     def can_explain(self) -> bool:
-        return isinstance(self._verifier, Explainer)
+        return isinstance(self._verifier.worker, Explainer)
 
     def load(self) -> None:
         """Load the stages and their models now, rather than at the first claim."""
         for stage in (self._retriever, self._selector, self._verifier):
-            if isinstance(stage, RankingSelector | HgrgaVerifier):
-                stage.load()
+            if isinstance(worker := stage.loaded(), RankingSelector | HgrgaVerifier):
+                worker.load()
 
     def check(self, claim: str, *, explain: bool = False) -> Result:
         return next(self.run([claim], explain=explain))
 
-    def run(self, claims: Iterable[str | Claim], *, explain: bool = False) -> Iterator[Result]:
+    def run(self, claims: Claims, *, explain: bool = False) -> Iterator[Result]:
         """Stream results in the order of the claims. Strings are given ids from 1."""
-        numbered = (c if isinstance(c, Claim) else Claim(n, c) for n, c in enumerate(claims, 1))
-        for batch, pages in self._retrieved(
-            batched(numbered, self._builder.runtime.claims_per_batch)
-        ):
+        batches = batched(_numbered(claims), self._builder.runtime.claims_per_batch)
+        for batch, pages in self._retrieved(batches):
             evidence = self.select(batch, pages)
             verdicts = self.verify(batch, evidence, explain=explain)
-            yield from map(Result, batch, pages, evidence, verdicts)
+            yield from map(Result, batch, pages, map(with_deciding, evidence, verdicts), verdicts)
 
-    def retrieve(self, claims: Sequence[Claim]) -> list[tuple[str, ...]]:
-        return cached_stages.retrieve(self._retriever, self._cache, claims)
+    def retrieve(self, claims: Claims) -> list[tuple[str, ...]]:
+        return cached_stages.retrieve(self._retriever, self._cache, list(_numbered(claims)))
 
-    def select(
-        self, claims: Sequence[Claim], pages: Sequence[Sequence[str]]
-    ) -> list[tuple[Sentence, ...]]:
-        return cached_stages.select(self._selector, self._cache, claims, pages)
+    def select(self, claims: Claims, pages: Sequence[Sequence[str]]) -> list[tuple[Sentence, ...]]:
+        ids = [as_list(its_pages) for its_pages in as_list(pages)]
+        return cached_stages.select(self._selector, self._cache, list(_numbered(claims)), ids)
 
     def verify(
         self,
-        claims: Sequence[Claim],
-        evidence: Sequence[Sequence[Sentence | str]],
+        claims: Claims,
+        evidence: Sequence[Sequence[Sentence | str] | Sentence],
         *,
         explain: bool = False,
     ) -> list[Verdict]:
@@ -99,18 +106,19 @@ class Pipeline:
         sentences = [
             [
                 s if isinstance(s, Sentence) else Sentence("", line, s)
-                for line, s in enumerate(given)
+                for line, s in enumerate(as_list(given, Sentence))
             ]
-            for given in evidence
+            for given in as_list(evidence)
         ]
-        return cached_stages.verify(self._verifier, self._cache, claims, sentences, explain)
+        listed = list(_numbered(claims))
+        return cached_stages.verify(self._verifier, self._cache, listed, sentences, explain)
 
     def _retrieved(
         self, batches: Iterator[list[Claim]]
     ) -> Iterator[tuple[list[Claim], list[tuple[str, ...]]]]:
         """Search a local index one batch ahead, while the models work."""
         # Other retrievers may be bound to their thread, or too slow to wait for after Ctrl-C.
-        if not isinstance(self._retriever, LinkingRetriever):
+        if not isinstance(self._retriever.worker, LinkingRetriever):
             yield from ((batch, self.retrieve(batch)) for batch in batches)
             return
         with ThreadPoolExecutor(1) as pool:
@@ -122,13 +130,13 @@ class Pipeline:
                 current = following
 
     @cached_property
-    def _retriever(self) -> Retriever:
+    def _retriever(self) -> Stage[Retriever]:
         return self._builder.retriever(self._chosen_retriever)
 
     @cached_property
-    def _selector(self) -> Selector:
+    def _selector(self) -> Stage[Selector]:
         return self._builder.selector(self._chosen_selector)
 
     @cached_property
-    def _verifier(self) -> Verifier:
+    def _verifier(self) -> Stage[Verifier]:
         return self._builder.verifier(self._chosen_verifier)

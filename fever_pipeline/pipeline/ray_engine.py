@@ -5,65 +5,62 @@ import logging
 import os
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
-from fever_pipeline.cli.options import PipelineFlags
 from fever_pipeline.core.batching import batched
 from fever_pipeline.core.errors import FeverError
-from fever_pipeline.core.records import Claim
-from fever_pipeline.formats.record_json import Row, result_json
+from fever_pipeline.formats.record_json import Row
+from fever_pipeline.pipeline.pipeline import Pipeline
 
 _CLAIMS_PER_TASK = {"CPU": 16, "GPU": 256}
 _WORKER_BYTES = 2 << 30
 
 
+Settings = Mapping[str, Any]
+"""The arguments of `Pipeline`."""
+Work = Callable[[Pipeline, Iterable[Any]], Iterable[Row]]
+
+
 class _Worker:
     """Loads the models once. Rows travel as JSON text, which Arrow leaves as it is."""
 
-    def __init__(self, flags: PipelineFlags, explain: bool, min_confidence: float | None) -> None:
-        self._flags, self._explain, self._min_confidence = flags, explain, min_confidence
+    def __init__(self, settings: Settings, work: Work) -> None:
+        self._settings, self._work = settings, work
         self._pipeline: Any = None
 
     def __call__(self, task: dict[str, str]) -> dict[str, str]:
         try:
-            self._pipeline = self._pipeline or self._flags.pipeline()
-            claims = [Claim(*fields) for fields in json.loads(task["claims"])]
-            results = self._pipeline.run(claims, explain=self._explain)
-            rows = [result_json(result, self._min_confidence) for result in results]
+            self._pipeline = self._pipeline or Pipeline(**self._settings)
+            rows = list(self._work(self._pipeline, json.loads(task["items"])))
         except (FeverError, OSError) as error:
             return {"rows": "", "error": str(error)}
         return {"rows": json.dumps(rows), "error": ""}
 
 
 def run_on_ray(
-    claims: Iterable[Claim],
-    flags: PipelineFlags,
-    explain: bool,
-    min_confidence: float | None,
+    items: Iterable[Any],
+    settings: Settings,
+    work: Work,
     address: str | None,
     workers: int | None,
 ) -> Iterator[Row]:
-    if flags.wiki:
+    """Do the `work` on batches of `items`, which are JSON values, and yield its rows in order."""
+    if settings["wiki"]:
         raise FeverError(
             "Workers would multiply a wiki's rate limit. Use --engine local, or an --index."
         )
     with _cluster(address) as ray:
         resources = ray.cluster_resources()
-        unit = "GPU" if resources.get("GPU") and flags.device in ("auto", "cuda") else "CPU"
+        unit = "GPU" if resources.get("GPU") and settings["device"] in ("auto", "cuda") else "CPU"
         slots = int(resources.get(unit, 1))
         workers = min(workers or max(1, int(resources["memory"] // _WORKER_BYTES)), slots)
-        tasks = [
-            {"claims": json.dumps([[claim.id, claim.text] for claim in batch])}
-            for batch in batched(claims, _CLAIMS_PER_TASK[unit])
-        ]
+        tasks = [{"items": json.dumps(batch)} for batch in batched(items, _CLAIMS_PER_TASK[unit])]
         finished = ray.data.from_items(tasks, override_num_blocks=len(tasks)).map(
             _Worker,
-            fn_constructor_args=(_with_absolute_paths(flags), explain, min_confidence),
+            fn_constructor_args=(_with_absolute_paths(settings), work),
             compute=ray.data.ActorPoolStrategy(size=min(workers, len(tasks))),
             num_cpus=1,
             num_gpus=int(unit == "GPU"),
@@ -94,20 +91,18 @@ def _cluster(address: str | None) -> Iterator[Any]:
 
 def _connect(address: str | None) -> Any:
     if not address:
-        os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
         # Despite its name, this keeps a cluster on loopback on Linux too.
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
     try:
         import ray
+        import ray._private.node
         import ray.data
     except ImportError as error:
         raise FeverError(
             'Ray is not installed. In the checkout, run `pip install ".[ray]"`.'
         ) from error
     try:
-        # Even with the dashboard and usage statistics off, Ray's API server asks cloud metadata
-        # addresses where it runs. No setting stops it, and nothing here needs that server.
-        with mock.patch("ray._private.node.Node.start_api_server"):
+        with _without_api_server(ray._private.node.Node):
             ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, ValueError) as error:
         raise FeverError(f"No Ray cluster answers at {address}. Check --address.") from error
@@ -120,11 +115,19 @@ def _connect(address: str | None) -> Any:
     return ray
 
 
-def _with_absolute_paths(flags: PipelineFlags) -> PipelineFlags:
-    def absolute(choice: str) -> str:
-        return str(Path(choice).resolve()) if Path(choice).is_dir() else choice
+@contextmanager
+def _without_api_server(node_class: Any) -> Iterator[None]:
+    """Even with the dashboard and usage statistics off, Ray's API server asks cloud metadata
+    addresses where it runs. No setting stops it, and nothing here needs that server."""
+    start = node_class.start_api_server
+    node_class.start_api_server = lambda *_, **__: None
+    try:
+        yield
+    finally:
+        node_class.start_api_server = start
 
-    index = flags.index and flags.index.resolve()
-    return replace(
-        flags, index=index, selector=absolute(flags.selector), verifier=absolute(flags.verifier)
-    )
+
+def _with_absolute_paths(settings: Settings) -> Settings:
+    folders = {name: settings[name] for name in ("index", "selector", "verifier")}
+    found = {name: Path(f).resolve() for name, f in folders.items() if f and Path(f).is_dir()}
+    return {**settings, **found}

@@ -1,22 +1,23 @@
-"""From names and settings to stages."""
+"""Builds the three stages from their names and the shared settings."""
 
-import importlib
 import logging
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from fever_pipeline.core.cache import Cache
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.core.stages import Retriever, Selector, Verifier
 from fever_pipeline.corpus.demo import demo_index
 from fever_pipeline.corpus.index import Index
-from fever_pipeline.corpus.pages import Corpus
+from fever_pipeline.corpus.pages import PageSource
 from fever_pipeline.corpus.wiki.settings import Wiki
 from fever_pipeline.models.folder import MODELS, SHIPPED_SELECTOR, ModelFolder
 from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.models.runtime import Runtime
+from fever_pipeline.pipeline.cached_stages import Stage
+from fever_pipeline.pipeline.plug_ins import Factory, is_plug_in, plug_in
 from fever_pipeline.retrieval.linker import LinkingRetriever
 from fever_pipeline.selection.selector import RankingSelector, ShortlistSizes
 from fever_pipeline.verification.verifier import HgrgaVerifier
@@ -71,41 +72,38 @@ class StageBuilder:
         return WikiCorpus(MediaWiki(self.wiki, self.cache), self.cache)
 
     @property
-    def corpus(self) -> Corpus:
+    def corpus(self) -> PageSource:
         return self.live_wiki if self.wiki and not self.index else self.local_index
 
-    def retriever(self, choice: str | Retriever) -> Retriever:
+    def retriever(self, choice: str | Retriever | Factory) -> Stage[Retriever]:
         index = self.local_index if self.index else None
         if choice == "linker" and not self.wiki:
-            return LinkingRetriever(self.local_index)
+            return Stage(LinkingRetriever(self.local_index))
         if choice == "linker":
             from fever_pipeline.retrieval.wiki_linker import WikiLinker
 
-            return WikiLinker(self.live_wiki, index)
+            return Stage(WikiLinker(self.live_wiki, index))
         if choice == "athene":
             from fever_pipeline.retrieval.athene import AtheneRetriever
 
-            return AtheneRetriever(self.live_wiki, index)
+            return Stage(AtheneRetriever(self.live_wiki, index))
         if isinstance(choice, str) and not is_plug_in(choice):
             raise FeverError(
                 f"There is no retriever {choice!r}. Use linker, athene or module:factory."
             )
-        retriever: Retriever = _checked(choice, Retriever)
-        return retriever
+        return plug_in(choice, Retriever, lambda: self.corpus)
 
-    def selector(self, choice: str | Path | Selector) -> Selector:
+    def selector(self, choice: str | Path | Selector | Factory) -> Stage[Selector]:
         if isinstance(choice, str | Path) and not is_plug_in(choice):
             ranker = Ranker.shared(selector_model(choice), self.runtime)
-            return RankingSelector(self.corpus, ranker, PRESETS[self.preset])
-        selector: Selector = _checked(choice, Selector)
-        return selector
+            return Stage(RankingSelector(self.corpus, ranker, PRESETS[self.preset]))
+        return plug_in(choice, Selector, lambda: self.corpus)
 
-    def verifier(self, choice: str | Path | Verifier) -> Verifier:
+    def verifier(self, choice: str | Path | Verifier | Factory) -> Stage[Verifier]:
         if isinstance(choice, str | Path) and not is_plug_in(choice):
             folder = MODELS / f"verifier-{self.preset}" if choice == "hgrga" else choice
-            return HgrgaVerifier(ModelFolder.open(folder, "verifier"), self.runtime)
-        verifier: Verifier = _checked(choice, Verifier)
-        return verifier
+            return Stage(HgrgaVerifier(ModelFolder.open(folder, "verifier"), self.runtime))
+        return plug_in(choice, Verifier, lambda: self.corpus)
 
 
 def selector_model(choice: str | Path) -> ModelFolder | None:
@@ -119,29 +117,3 @@ def verifier_name(choice: str) -> str | Path:
     return (
         MODELS / f"verifier-{choice}" if choice in PRESETS and not Path(choice).is_dir() else choice
     )
-
-
-def is_plug_in(choice: str | Path) -> bool:
-    if isinstance(choice, Path) or Path(choice).exists():
-        return False
-    module, _, factory = choice.partition(":")
-    return all(name.isidentifier() for name in (*module.split("."), factory))
-
-
-def _checked(stage: Any, protocol: Any) -> Any:
-    if isinstance(stage, str):
-        module, _, name = stage.partition(":")
-        try:
-            factory = getattr(importlib.import_module(module), name)
-        except (ImportError, AttributeError) as error:
-            raise FeverError(
-                f"Cannot load the stage {stage} ({error}). Install its module or put it on "
-                "PYTHONPATH."
-            ) from error
-        stage = factory()
-    if not isinstance(stage, protocol):
-        raise FeverError(
-            f"{type(stage).__name__} is not a {protocol.__name__}. Give it a `fingerprint` and the "
-            f"method that fever_pipeline.{protocol.__name__} describes."
-        )
-    return stage

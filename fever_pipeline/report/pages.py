@@ -13,8 +13,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from fever_pipeline.core.records import LABELS, Sentence
 from fever_pipeline.corpus.pages import page_title
 from fever_pipeline.report.findings import MARKS, Findings, citation, percent
-from fever_pipeline.report.score_text import tables
-from fever_pipeline.scoring.figures import HEADLINE, Figures, evidence_obstacle
+from fever_pipeline.report.score_text import headline_names, tables
+from fever_pipeline.scoring.figures import Figures, evidence_obstacle
 from fever_pipeline.scoring.prediction import Outcome
 
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -73,7 +73,7 @@ def score_page(
         name=name,
         other_name=other_name,
         figures=figures,
-        headline=[key for key in HEADLINE if figures[key] is not None],
+        headline=headline_names(figures),
         tables=tables(figures),
         cases=[case for case in cases if case["causes"]],
         script=script,
@@ -84,7 +84,12 @@ def score_page(
 def _case(outcome: Outcome, other: Outcome | None, with_evidence: bool) -> dict[str, Any]:
     gold, prediction = outcome.gold, outcome.prediction
     causes = list(filter(None, [outcome.error_cause(with_evidence)]))
-    if other and other.has_right_label != outcome.has_right_label:
+    if (
+        other
+        and prediction.label
+        and other.prediction.label
+        and other.has_right_label != outcome.has_right_label
+    ):
         causes.append(
             "only this run right" if outcome.has_right_label else "only the other run right"
         )
@@ -98,7 +103,7 @@ def _case(outcome: Outcome, other: Outcome | None, with_evidence: bool) -> dict[
             " + ".join(f"{page_title(p)}, line {n}" for p, n in sorted(group))
             for group in gold.groups
         ],
-        "predicted": prediction.label
+        "predicted": (prediction.label or "no verdict")
         + (f" ({percent(prediction.confidence)})" if prediction.confidence else ""),
         "evidence": [
             f"{'[gold] ' * ((page, line) in gold.pointers)}{page_title(page)}, line {line}"

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from fever_pipeline.core.records import LABELS
-from fever_pipeline.scoring.figures import HEADLINE, Figures
+from fever_pipeline.scoring.figures import CEILING, HEADLINE, Figures
 
 
 class Table(NamedTuple):
@@ -24,7 +24,9 @@ def tables(figures: Figures) -> list[Table]:
     by_label = ["precision", "recall", "f1", "claims"]
     by_evidence = ["fever_score", "label_accuracy", "evidence_recall", "claims"]
     labels = list(map(str, LABELS))
+    pages = [[depth, _number(share)] for depth, share in (figures["page_recall"] or {}).items()]
     result = [
+        Table("Page recall at k", ["recall"], pages),
         Table("By gold label", by_label, rows("per_label", by_label)),
         Table("Confusion (rows are gold, columns predicted)", labels, rows("confusion", labels)),
         Table("By the evidence that a claim needs", by_evidence, rows("by_evidence", by_evidence)),
@@ -53,8 +55,14 @@ def tables(figures: Figures) -> list[Table]:
     return [table for table in result if table.rows]
 
 
+def headline_names(figures: Figures) -> list[str]:
+    names = HEADLINE if figures["label_accuracy"] is not None else (*HEADLINE, CEILING)
+    return [name for name in names if figures[name] is not None]
+
+
 def score_text(figures: Figures) -> str:
-    lines = [f"{name:<20}{figures[name]:.6f}" for name in HEADLINE if figures[name] is not None]
+    lines = ["Oracle figures, on gold evidence"] if figures["oracle"] else []
+    lines += [f"{name:<20}{figures[name]:.6f}" for name in headline_names(figures)]
     if figures["calibration"]:
         lines.append(f"{'calibration_error':<20}{figures['calibration']['expected_error']:.6f}")
     lines.append(f"{'claims':<20}{figures['claims']}")

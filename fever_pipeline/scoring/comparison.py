@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from fever_pipeline.core.errors import FeverError
 from fever_pipeline.scoring.figures import Figures, evidence_obstacle
 from fever_pipeline.scoring.prediction import Outcome
 
@@ -30,10 +31,24 @@ def mcnemar(only_one: int, only_other: int) -> float:
 
 
 def compare(ours: Sequence[Outcome], theirs: Sequence[Outcome]) -> Figures:
-    """Both must follow one gold file's order."""
-    measures = {"label_accuracy": "has_right_label"}
-    if not (evidence_obstacle(ours) or evidence_obstacle(theirs)):
-        measures["fever_score"] = "is_strictly_right"
+    """Both must follow one gold file's order. Runs without verdicts are compared by recall."""
+    with_evidence = not (evidence_obstacle(ours) or evidence_obstacle(theirs))
+    if ours[0].prediction.label and theirs[0].prediction.label:
+        measures = {"label_accuracy": "has_right_label"}
+        if with_evidence:
+            measures["fever_score"] = "is_strictly_right"
+    else:
+        ours, theirs = ([each for each in run if each.gold.groups] for run in (ours, theirs))
+        if not ours or not (
+            with_evidence
+            or (ours[0].prediction.pages is not None and theirs[0].prediction.pages is not None)
+        ):
+            raise FeverError("The two runs have no figure in common. Compare files of one stage.")
+        measures = (
+            {"evidence_recall": "has_whole_group"}
+            if with_evidence
+            else {"page_recall": "has_retrieved_pages"}
+        )
     result = {}
     for name, test in measures.items():
         gains = [getattr(a, test) - getattr(b, test) for a, b in zip(ours, theirs, strict=True)]

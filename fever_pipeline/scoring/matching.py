@@ -10,17 +10,24 @@ from fever_pipeline.scoring.gold import Gold
 from fever_pipeline.scoring.prediction import Outcome
 from fever_pipeline.text.normal_forms import name_key, tidy
 
+_PREDICTION_COLUMNS = ("predicted_label", "predicted_evidence", "predicted_pages")
 _log = logging.getLogger(__name__)
 
 
 def read_gold(path: Path, options: ReadOptions) -> list[Gold]:
-    return [gold for _, gold in ClaimFile(path, parsers.gold, options, header="label")]
+    return [gold for _, gold in ClaimFile(path, parsers.gold, options, header=("label",))]
 
 
 def outcomes(path: Path, golds: list[Gold]) -> list[Outcome]:
     """In the gold file's order. The ids 7 and "7" are the same; "007" is another."""
-    file = ClaimFile(path, parsers.prediction, ReadOptions(), header="predicted_label")
+    file = ClaimFile(path, parsers.prediction, ReadOptions(), header=_PREDICTION_COLUMNS)
     predictions = {str(prediction.claim.id): prediction for _, prediction in file}
+    unlabelled = [each.claim.id for each in predictions.values() if each.label is None]
+    if 0 < len(unlabelled) < len(predictions):
+        raise FeverError(
+            f"{file.name} has a `predicted_label` for some ids but not for {unlabelled[0]!r}. "
+            "Run `fever verify` on the whole file."
+        )
     if missing := [gold.claim.id for gold in golds if str(gold.claim.id) not in predictions]:
         raise FeverError(
             f"{file.name} is missing {len(missing)} of the {len(golds)} gold ids, such as "

@@ -5,7 +5,7 @@ from typing import Any
 
 from fever_pipeline.core.records import LABELS, Claim, Label
 from fever_pipeline.formats.fields import RowError, parse_label
-from fever_pipeline.formats.parsers import from_stage, sentences
+from fever_pipeline.formats.parsers import claim, from_stage, sentences
 from fever_pipeline.formats.record_json import Row
 from fever_pipeline.scoring.gold import Gold, Pointer
 from fever_pipeline.scoring.prediction import Prediction
@@ -22,10 +22,24 @@ def gold(row: Row) -> Gold:
     return Gold(Claim(row["id"], str(row.get("claim") or "")), label, groups)
 
 
+def gold_with_evidence(row: Row) -> Gold:
+    if "label" not in row:
+        raise RowError("--oracle needs `label` and `evidence`. Run it on the gold file itself.")
+    claim(row)
+    parsed = gold(row)
+    if parsed.label is not Label.NOT_ENOUGH_INFO and not parsed.groups:
+        raise RowError(
+            "the claim has no gold `evidence` in FEVER's form. Add it, or drop --oracle."
+        )
+    return parsed
+
+
 def prediction(row: Row) -> Prediction:
-    label = parse_label(
-        from_stage(row, "predicted_label", "`fever verify` or `fever run`"), "predicted_label"
-    )
+    """A row from any stage."""
+    label = None
+    if "predicted_label" in row or not {"predicted_pages", "predicted_evidence"} & row.keys():
+        said = from_stage(row, "predicted_label", "`fever run`, or one of its stages,")
+        label = parse_label(said, "predicted_label")
     evidence = row.get("predicted_evidence")
     if evidence not in (None, "") and not isinstance(evidence, list):
         raise RowError('`predicted_evidence` is not a list. Write it like [["Roald_Dahl", 0]].')
@@ -39,7 +53,8 @@ def prediction(row: Row) -> Prediction:
         tuple(map(_pointer, evidence)) if isinstance(evidence, list) else None,
         tuple(_nfd(str(page)) for page in pages) if isinstance(pages, list) else None,
         tuple(sentences(row.get("sentences") or [])),
-        row["probabilities"][label] if has_shares else None,
+        row["probabilities"][label] if has_shares and label else None,
+        is_oracle=str(row.get("oracle_evidence")).lower() in ("true", "1"),
         is_respelt=isinstance(evidence, list) and any(page != _nfd(page) for page, _ in evidence),
     )
 

@@ -8,15 +8,17 @@ from fever_pipeline.scoring.gold import Gold, Pointer
 
 @dataclass(frozen=True)
 class Prediction:
-    """None stands for what the file does not say. `is_respelt`: a page id was not NFD."""
+    """None stands for what the file does not say. `is_respelt`: a page id was not NFD.
+    `is_oracle`: the evidence was taken from the gold file."""
 
     claim: Claim
-    label: Label
+    label: Label | None
     evidence: tuple[Pointer, ...] | None = None
     pages: tuple[str, ...] | None = None
     sentences: tuple[Sentence, ...] = ()
     confidence: float | None = None
     is_respelt: bool = False
+    is_oracle: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,15 @@ class Outcome:
         return any({page for page, _ in group} <= pages for group in self.gold.groups)
 
     @property
+    def has_retrieved_pages(self) -> bool:
+        return self.has_pages_within(None)
+
+    def has_pages_within(self, depth: int | None) -> bool:
+        """Whether the first retrieved pages, or all of them, hold a whole gold group."""
+        pages = set((self.prediction.pages or ())[:depth])
+        return any({page for page, _ in group} <= pages for group in self.gold.groups)
+
+    @property
     def is_strictly_right(self) -> bool:
         return self.has_right_label and (self.has_whole_group or not self.is_verifiable)
 
@@ -57,9 +68,11 @@ class Outcome:
 
     def error_cause(self, with_evidence: bool) -> str | None:
         """The first stage that went wrong."""
+        if self.prediction.label is None and self.prediction.evidence is None:
+            return "page missed" if self.gold.groups and not self.has_pages else None
         if with_evidence and self.is_verifiable and not self.has_whole_group:
             return "sentence missed" if self.has_pages else "page missed"
-        if self.has_right_label:
+        if self.has_right_label or self.prediction.label is None:
             return None
         if not with_evidence:
             return "wrong label"

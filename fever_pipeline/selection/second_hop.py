@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fever_pipeline.core.records import Sentence
-from fever_pipeline.corpus.pages import Corpus, Page
+from fever_pipeline.corpus.pages import Page, PageSource
 from fever_pipeline.corpus.shortlist import bm25_shares
 from fever_pipeline.models.hop_scores import ANCHOR_CHARACTERS
 from fever_pipeline.text.mentions import spans
@@ -25,7 +25,7 @@ class Hop(NamedTuple):
 
 
 def hops(
-    claim: str, anchors: Sequence[Sentence], pages: Sequence[Page], corpus: Corpus, size: int
+    claim: str, anchors: Sequence[Sentence], pages: Sequence[Page], corpus: PageSource, size: int
 ) -> list[Hop]:
     """The likeliest sentences for what the best anchor leaves open in the claim."""
     if not anchors:

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 
 from fever_pipeline.core.digest import digest
 from fever_pipeline.core.records import MAX_EVIDENCE, Claim, Sentence
-from fever_pipeline.corpus.pages import Corpus
+from fever_pipeline.corpus.pages import PageSource
 from fever_pipeline.corpus.shortlist import shortlist
 from fever_pipeline.models.hop_scores import hop_query, hop_score
 from fever_pipeline.models.ranker import Ranker
@@ -24,7 +24,7 @@ class ShortlistSizes:
 
 
 class RankingSelector:
-    def __init__(self, corpus: Corpus, ranker: Ranker, sizes: ShortlistSizes) -> None:
+    def __init__(self, corpus: PageSource, ranker: Ranker, sizes: ShortlistSizes) -> None:
         self._corpus = corpus
         self._ranker = ranker
         self._sizes = sizes

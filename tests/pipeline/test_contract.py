@@ -55,7 +55,9 @@ def test_stage_keeps_the_contract(kind, choice, corpus, preset, request):
     index = demo_index().folder if "index" in corpus else None
 
     def build():
-        return getattr(StageBuilder(index, wiki, preset, Runtime("cpu"), Cache(None)), kind)(choice)
+        return getattr(StageBuilder(index, wiki, preset, Runtime("cpu"), Cache(None)), kind)(
+            choice
+        ).worker
 
     stage = build()
     protocol, method, inputs = {

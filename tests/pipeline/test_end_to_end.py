@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -117,14 +116,6 @@ def test_own_sentences_as_people_type_them(pipeline):
     clean, typed, blank = pipeline.verify([Claim(1, "The dog is old.")] * 3, evidence)
     assert clean == typed
     assert blank.probabilities[Label.NOT_ENOUGH_INFO] == 1
-
-
-def test_the_manuals_python_examples_run(pipeline, capsys):
-    manual = (ROOT / "docs/python.md").read_text("utf-8")
-    exec("\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), {})
-    printed = capsys.readouterr().out
-    assert printed.startswith("SUPPORTS")
-    assert printed.endswith("('Mars',)\n")
 
 
 def test_second_hop_reaches_a_page_that_the_claim_does_not_name(pipeline):

@@ -146,3 +146,28 @@ def test_the_official_scorers_figures(score):
         0.442244,
         0.168897,
     ]
+
+
+def test_retrieves_output(score):
+    pages = {1: ["X", "B"], 2: ["A", "X", "Y", "C"], 3: [], 4: ["X"]}
+    result = score([{"id": n, "predicted_pages": ids} for n, ids in pages.items()])
+    expected = {"1": 0, "3": 1 / 3, "5": 2 / 3, "10": 2 / 3, "all": 2 / 3}
+    assert result["page_recall"] == pytest.approx(expected)
+    assert (result["label_accuracy"], result["notes"]) == (None, [])
+
+
+def test_selects_output(score):
+    rows = [{k: v for k, v in row.items() if k != "predicted_label"} for row in SAID]
+    result = score(rows)
+    assert result["evidence_recall"] == pytest.approx(1 / 3)
+    assert result["evidence_precision"] == pytest.approx(2.5 / 3)
+    assert (result["fever_score"], result["fever_score_ceiling"]) == (None, 0.5)
+    with pytest.raises(FeverError, match="for some ids but not"):
+        score([SAID[0], *rows[1:]])
+
+
+def test_placeholder_labels_get_a_warning(score):
+    assert (
+        "Every gold label is NOT ENOUGH INFO" in score(SAID, [gold(1, N), gold(2, N)])["notes"][0]
+    )
+    assert score(SAID)["notes"] == []

@@ -5,9 +5,9 @@ import itertools
 import pytest
 import torch
 
-from fever_pipeline.verification.capsules import margin_loss
-from fever_pipeline.verification.hgrga import Hgrga
-from fever_pipeline.verification.pairwise_model import pad_nodes
+from fever_pipeline.verification.capsules import label_loss, margin_loss
+from fever_pipeline.verification.heads import build_hgrga
+from fever_pipeline.verification.model import pad_nodes
 from fever_pipeline.verification.settings import AGGREGATORS, GRAPHS, Architecture
 
 WIDTH = 8
@@ -15,7 +15,7 @@ WIDTH = 8
 
 def model(**settings):
     torch.manual_seed(0)
-    return Hgrga(WIDTH, 0, Architecture(width=None, **settings)).double().eval()
+    return build_hgrga(WIDTH, 0, Architecture(width=None, **settings)).double().eval()
 
 
 def neighbours(kind, i, count):
@@ -86,12 +86,20 @@ def test_order_and_padding_change_nothing(graphs, aggregator):
 
 
 def test_margin_loss():
-    loss = margin_loss(torch.tensor([[0.5, 0.6, 0.1]]), torch.tensor([0]))
-    assert loss.item() == pytest.approx(0.3**2 + 0.5 * 0.4**2)
+    lengths = torch.tensor([[0.5, 0.6, 0.1]])
+    one, several = torch.tensor([[True, False, False]]), torch.tensor([[False, True, True]])
+    assert margin_loss(lengths, one).item() == pytest.approx(0.3**2 + 0.5 * 0.4**2)
+    assert margin_loss(lengths, several).item() == pytest.approx(0.2**2 + 0.5 * 0.3**2)
+
+
+def test_any_allowed_label_is_right():
+    logits = torch.tensor([[0.2, 0.3, 0.5]]).log()
+    loss = label_loss(logits, torch.tensor([[False, True, True]]))
+    assert (-loss).exp().item() == pytest.approx(0.8)
 
 
 def test_the_papers_shapes():
-    net = Hgrga(768, 0, Architecture(width=None))
+    net = build_hgrga(768, 0, Architecture(width=None))
     first, last = net.graphs["claim_evidence"].layers
     assert first.projection.shape == (4, 192, 768)
     assert last.projection.shape == (4, 768, 768)

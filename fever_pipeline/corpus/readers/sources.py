@@ -111,7 +111,7 @@ def _whole_file(path: Path, name: str) -> Iterator[Page]:
         raise FeverError("fever does not read this kind of file. Save it as PDF, docx or text.")
     if suffix not in READERS:
         yield from record_pages(
-            read_rows(path, "text", allow_plain_lines=False), name, _location(path)
+            read_rows(path, ("text",), allow_plain_lines=False), name, _location(path)
         )
         return
     document = READERS[suffix](read_bytes(path), name)

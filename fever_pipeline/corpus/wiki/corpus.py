@@ -57,6 +57,12 @@ class WikiCorpus:
         )
         return [page["title"] for page in hits]
 
+    def existing(self, ids: Sequence[str]) -> list[Page]:
+        return list(self.leads(list(map(page_title, ids))).values())
+
+    def matching(self, text: str, limit: int) -> list[str]:
+        return list(map(page_id, self.search(text, limit)))
+
     def resolve(self, names: Iterable[str]) -> dict[str, str]:
         """In one request, the article that each of the first 50 names leads to, if any."""
         return {name: page["title"] for name, page in self._look_up(names).items()}

@@ -1,0 +1,93 @@
+"""What the commands that turn one file of rows into another share."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import tee
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from fever_pipeline.cli.options import InputFlags, PipelineFlags
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.formats.output_fields import before_stage
+from fever_pipeline.formats.record_json import Row
+
+if TYPE_CHECKING:
+    from fever_pipeline.pipeline.ray_engine import Work
+
+Source = Annotated[
+    Path,
+    Argument(
+        metavar="FILE", help="JSON Lines, JSON, CSV, TSV, xlsx or text; - for standard input."
+    ),
+]
+Out = Annotated[
+    Path,
+    Option(
+        metavar="FILE",
+        help="Ending in .jsonl, .json, .csv, .tsv, .xlsx or .zip (a FEVER submission).",
+    ),
+]
+STANDARD_OUTPUT = Path("-")
+
+
+class Engine(StrEnum):
+    local = "local"
+    ray = "ray"
+
+
+@dataclass(frozen=True)
+class EngineFlags:
+    engine: Annotated[Engine, Option(help="ray spreads claims over a cluster.")] = Engine.local
+    address: Annotated[
+        str | None, Option(help="A Ray cluster; without it, one is started here.")
+    ] = None
+    workers: Annotated[
+        int | None, Option(min=1, help="Ray workers. [default: one a GPU, or a core]")
+    ] = None
+
+    def spread(
+        self, work: "Work", flags: PipelineFlags
+    ) -> Callable[[Iterable[Any]], Iterable[Row]]:
+        """A function that does the work on items, here or on Ray."""
+        if self.engine is Engine.ray:
+            from fever_pipeline.pipeline.ray_engine import run_on_ray
+
+            return lambda items: run_on_ray(
+                items, flags.settings(), work, self.address, self.workers
+            )
+        if self.address or self.workers:
+            raise FeverError("--address and --workers are for Ray. Add --engine ray.")
+        return lambda items: work(flags.pipeline(), items)
+
+
+def process_file(
+    command: str,
+    source: Path,
+    out: Path,
+    input_flags: InputFlags,
+    parse: Callable[[Row], Any],
+    work: Callable[[Iterator[Any]], Iterable[Row]],
+) -> None:
+    """Check the whole file, then stream it through `work` and write the rows with its fields."""
+    from fever_pipeline.core.progress import progress
+    from fever_pipeline.formats.claim_file import ClaimFile
+    from fever_pipeline.formats.output import check_destination, write_rows
+
+    check_destination(out, [source])
+    file = ClaimFile(source, parse, input_flags.read_options())
+    stage = "retrieve" if command == "run" else command
+
+    def rows() -> Generator[Row, None, None]:
+        for_work, for_output = tee(file)
+        additions = work(parsed for _, parsed in for_work)
+        with progress(command, "claim", len(file)) as bar:
+            for added, (row, _) in zip(additions, for_output, strict=True):
+                yield {"id": row["id"], "claim": row["claim"]} | before_stage(row, stage) | added
+                bar.update()
+
+    with closing(rows()) as finished:
+        write_rows(out, finished, list(file.columns))
