@@ -8,7 +8,18 @@ from typing import Annotated
 
 import typer
 
-from benchmarks.harness import WORK, Slice, Work, fever, read, scored, share, slice_index, write
+from benchmarks.harness import (
+    WORK,
+    Slice,
+    Work,
+    fever,
+    read,
+    scored,
+    share,
+    slice_index,
+    stage_choices,
+    write,
+)
 from fever_pipeline.report.pages import render
 from fever_pipeline.scoring.comparison import compare, mcnemar
 from fever_pipeline.scoring.figures import figures
@@ -18,15 +29,18 @@ from fever_pipeline.scoring.prediction import Outcome
 def main(
     data: Slice,
     work: Work = WORK,
-    preset: str = "default",
+    preset: Annotated[str, typer.Option(help="A preset, or plain.")] = "default",
+    limit: Annotated[int | None, typer.Option(help="Only the first claims.")] = None,
     plot: Annotated[
         Path | None, typer.Option(help="Write the reliability plot here, as SVG.")
     ] = None,
     untrained: Annotated[bool, typer.Option(help="Also run the untrained selector.")] = False,
 ) -> None:
     logging.disable(logging.WARNING)  # The peers' files cover more claims, and each would say so.
-    claims, out = data / "dev_report.jsonl", work / f"report-{preset}.jsonl"
-    flags = ["--index", slice_index(data, work), "--preset", preset]
+    claims = write(work / f"claims-{preset}.jsonl", read(data / "dev_report.jsonl")[:limit])
+    out = work / f"report-{preset}.jsonl"
+    flags: list[object] = ["--index", slice_index(data, work)]
+    flags += (f"--{name}={value}" for name, value in stage_choices(preset, None).items())
     fever("run", claims, *flags, "--out", out)
     ours = scored(out, claims)
     verifiable = [each for each in ours if each.is_verifiable]

@@ -11,10 +11,11 @@ from typing import Annotated, Any, NamedTuple
 
 from typer import Option
 
-from fever_pipeline import build_index
+from fever_pipeline import Pipeline, build_index
 from fever_pipeline.corpus.index import MANIFEST
 from fever_pipeline.formats.claim_file import ReadOptions
 from fever_pipeline.scoring.comparison import bootstrap_interval
+from fever_pipeline.scoring.figures import calibration_table
 from fever_pipeline.scoring.matching import outcomes, read_gold
 from fever_pipeline.scoring.prediction import Outcome
 
@@ -77,3 +78,21 @@ def share(values: Iterable[float]) -> str:
     low, high = bootstrap_interval(listed)
     mean = sum(listed) / len(listed)
     return f"{100 * mean:.2f} ({100 * low:.1f} to {100 * high:.1f}), n={len(listed)}"
+
+
+def stage_choices(preset: str, verifier: str | None) -> dict[str, Any]:
+    """The preset `plain` is the default's evidence, judged by the encoder's own classifier."""
+    if preset == "plain":
+        return {"preset": "default", "verifier": "benchmarks.plain_classifier:PlainClassifier"}
+    return {"preset": preset, "verifier": verifier or "hgrga"}
+
+
+def pipeline_for(index: Path | None, preset: str, verifier: str | None = None) -> Pipeline:
+    return Pipeline(index, **stage_choices(preset, verifier))
+
+
+def calibration_error(verdicts: Sequence[tuple[float, bool]]) -> str:
+    """From each verdict's confidence and whether it is right."""
+    sure = [is_right for confidence, is_right in verdicts if confidence >= 0.9]
+    error = calibration_table(verdicts)["expected_error"]
+    return f"calibration error {error:.3f}; right at 0.9 or more {share(sure) if sure else '-'}"

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from benchmarks.harness import WORK, Slice, Work, read, share, slice_index, write
+from benchmarks.harness import WORK, Slice, Work, pipeline_for, read, share, slice_index, write
 from fever_pipeline import Claim, Label, Pipeline, Sentence, Verdict, build_index
 from fever_pipeline.corpus.treebank import restore
 from fever_pipeline.text.normal_forms import tidy
@@ -15,10 +15,11 @@ from fever_pipeline.text.normal_forms import tidy
 def main(
     data: Slice,
     work: Work = WORK,
+    preset: Annotated[str, typer.Option(help="A preset, or plain.")] = "default",
     claims: Annotated[int, typer.Option(help="Of dev_report, to give unrelated evidence.")] = 600,
     fool_me_twice: Annotated[int | None, typer.Option(help="Check only its first claims.")] = None,
 ) -> None:
-    pipeline = Pipeline(slice_index(data, work))
+    pipeline = pipeline_for(slice_index(data, work), preset)
     _unrelated(pipeline, read(data / "dev_report.jsonl")[:claims])
 
     rows = read(data / "transfer/fever_symmetric_dev.jsonl")
@@ -28,7 +29,7 @@ def main(
         rows,
         pipeline.verify(symmetric, [[restore(row["evidence"])] for row in rows]),
     )
-    _fool_me_twice(pipeline, read(data / "transfer/fool_me_twice_dev.jsonl"), fool_me_twice, work)
+    _fool_me_twice(preset, read(data / "transfer/fool_me_twice_dev.jsonl"), fool_me_twice, work)
 
 
 def _unrelated(pipeline: Pipeline, rows: Sequence[dict[str, Any]]) -> None:
@@ -52,9 +53,7 @@ def _unrelated(pipeline: Pipeline, rows: Sequence[dict[str, Any]]) -> None:
     )
 
 
-def _fool_me_twice(
-    pipeline: Pipeline, rows: list[dict[str, Any]], limit: int | None, work: Path
-) -> None:
+def _fool_me_twice(preset: str, rows: list[dict[str, Any]], limit: int | None, work: Path) -> None:
     documents: dict[str, set[str]] = {}
     for row in rows:
         texts = (each["text"] for each in row["gold_evidence"] + row["retrieved_evidence"])
@@ -65,7 +64,7 @@ def _fool_me_twice(
         ({"title": t, "text": sorted(s)} for t, s in documents.items()),
     )
     build_index(corpus, work / "fool-me-twice")
-    rows = rows[:limit]
+    pipeline, rows = pipeline_for(work / "fool-me-twice", preset), rows[:limit]
     claims = [Claim(row["id"], row["text"]) for row in rows]
     gold = [
         [
@@ -76,7 +75,7 @@ def _fool_me_twice(
     ]
     _report("FoolMeTwice, gold evidence", rows, pipeline.verify(claims, gold))
 
-    results = list(Pipeline(work / "fool-me-twice").run(claims))
+    results = list(pipeline.run(claims))
     found = [
         [_is_found(each, result.evidence) for each in its_gold]
         for its_gold, result in zip(gold, results, strict=True)

@@ -1,4 +1,4 @@
-"""The plain script and both presets side by side, as whole processes with an empty cache.
+"""The plain script and the presets side by side, as whole processes with an empty cache.
 
 With `--device cuda` all run on the GPU, and its verdicts are compared with the CPU's.
 """
@@ -35,6 +35,7 @@ def main(
     work: Work = WORK,
     claims: int = 300,
     device: str = "cpu",
+    presets: str = "default,fast",
     against_torch: Annotated[
         bool, typer.Option(help="Compare verdicts with torch on the CPU. Always done for a GPU.")
     ] = False,
@@ -55,7 +56,7 @@ def main(
         ]
     )
     _report("plain script", plain, plain, out, file)
-    for preset in ("default", "fast"):
+    for preset in presets.split(","):
         flags = ["--index", index, "--preset", preset, "--device", device]
         # Exporting the models is part of installing, as downloading them is for the script.
         fever("check", "Paris is in France.", *flags, "--no-cache")

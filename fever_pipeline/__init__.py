@@ -6,6 +6,7 @@ The names below are the public API. Every submodule is internal, and may change.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from fever_pipeline.core import privacy as _privacy
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.core.records import Claim, Explanation, Label, Result, Sentence, Stance, Verdict
 from fever_pipeline.core.stages import Corpus, Explainer, Retriever, Selector, Verifier
@@ -33,6 +34,9 @@ __all__ = [
     "Wiki",
     "build_index",
 ]
+
+# Here, so that it also holds in a worker, whichever module that imports first.
+_privacy.switch_off_telemetry()
 
 # Imported on first use, so that `fever --help` starts at once.
 _LAZY = {

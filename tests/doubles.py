@@ -38,3 +38,12 @@ class Stages:
         label = Label.REFUTES if "not" in claim.split() else Label.SUPPORTS
         label = label if evidence else Label.NOT_ENOUGH_INFO
         return Verdict(label, {each: 0.8 if each is label else 0.1 for each in Label})
+
+
+class Variables:
+    """A retriever that answers with the environment variables that a claim names."""
+
+    fingerprint = "variables"
+
+    def retrieve(self, claims):
+        return [[os.environ.get(name, "") for name in claim.text.split()] for claim in claims]

@@ -9,6 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 DEMO_CLAIMS = ROOT / "data/demo-claims.jsonl"
 FIXTURES = Path(__file__).parent / "fixtures"
+CASES = FIXTURES / "cases"
 FEVER = [sys.executable, "-m", "fever_pipeline"]
 CHEAP_MODELS = ["--selector", "tests.doubles:Stages", "--verifier", "tests.doubles:Stages"]
 CHEAP = ["--retriever", "tests.doubles:Stages", *CHEAP_MODELS]

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fever_pipeline import Claim, FeverError, Label
-from fever_pipeline.corpus.pages import page_id, page_title
+from fever_pipeline.corpus.pages import Line, page_id, page_title
 from fever_pipeline.corpus.readers.wikipedia import parse_lines
 from fever_pipeline.formats import parsers
 from fever_pipeline.formats.claim_file import ClaimFile, ReadOptions
@@ -44,7 +44,7 @@ def test_lines_keep_their_numbers_and_links(rows):
     text = "\nno number\n".join(
         "\t".join([str(n), s, *(f"a\t{link}" for link in links)]) for n, (s, links) in rows.items()
     )
-    assert parse_lines(text) == [(n, s, links) for n, (s, links) in rows.items() if s]
+    assert parse_lines(text) == [Line(n, s, links) for n, (s, links) in rows.items() if s]
 
 
 @seeded

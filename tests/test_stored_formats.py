@@ -24,10 +24,12 @@ def change(path, **fields):
     path.write_text(json.dumps(json.loads(path.read_text()) | fields))
 
 
-def test_index_and_selector(stored):
+def test_index_and_selector(stored, caplog):
+    caplog.set_level("INFO")
     pipeline = Pipeline(stored / "index", selector=stored / "verifier/ranker")
     pages = pipeline.retrieve([CLAIM, Claim(2, "garcia marquez wrote novels")])
     assert [each[0] for each in pages] == ["Mars", "Gabriel_Garci\u0301a_Ma\u0301rquez"]
+    assert caplog.text.count("Indexing again reads documents better") == 1
     best = pipeline.select([CLAIM], pages[:1])[0][0]
     assert (best.page, best.line, best.text) == (
         "Mars",

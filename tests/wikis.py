@@ -19,6 +19,7 @@ MEDIAWIKI = Path("/usr/share/mediawiki")
 EXTRA_PAGES = {
     "Madame Curie": "#REDIRECT [[Marie Curie]]",
     "Lisbon": "== Overview ==\nLisbon is the capital of Portugal.",
+    "Porto": "== Overview ==\n" + "It is not true that the city of Porto lies in Spain. " * 40,
 }
 
 

@@ -2,6 +2,7 @@
 
 import atexit
 import errno
+import functools
 import gc
 import logging
 import os
@@ -17,12 +18,31 @@ from fever_pipeline.core.errors import FeverError
 from fever_pipeline.report.terminal import printable
 
 ERROR_STATUS = 2
+_BROKEN_PIPE_STATUS = 141
 _ALLOCATIONS_PER_COLLECTION = 100_000
 _SYSTEM_FIXES = {
     errno.ENOSPC: "Free some disk space, and run the command again",
     errno.EDQUOT: "Free some disk space, and run the command again",
     errno.EFBIG: "Write to a disk that takes larger files",
 }
+
+
+def _ending_quietly(command: Callable[..., None]) -> Callable[..., None]:
+    """When the reader of the output has gone, as `head` does, stop as other Unix tools do."""
+
+    @functools.wraps(command)
+    def run(**values: object) -> None:
+        try:
+            try:
+                command(**values)
+            finally:
+                sys.stdout.flush()
+        except BrokenPipeError:
+            # Python flushes again at exit, and would complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(_BROKEN_PIPE_STATUS)
+
+    return run
 
 
 def _group(help_text: str, *commands: Callable[..., None]) -> typer.Typer:
@@ -34,7 +54,7 @@ def _group(help_text: str, *commands: Callable[..., None]) -> typer.Typer:
         pretty_exceptions_enable=False,
     )
     for command in commands:
-        group.command()(expand_groups(command))
+        group.command()(_ending_quietly(expand_groups(command)))
     return group
 
 

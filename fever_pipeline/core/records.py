@@ -28,6 +28,8 @@ class Claim:
 class Sentence:
     """A piece of evidence. `source` is its file or URL; `place` its page, heading or revision.
 
+    `text` is what models read. For a table's row or a list's item it names the columns or the
+    lead-in, and `quote` has the source's own words. `source_line` is its line in a file, from 1.
     In a `Result`, `deciding` is the verifier's probability that this sentence decides the claim.
     """
 
@@ -39,6 +41,8 @@ class Sentence:
     source: str = ""
     place: str = ""
     deciding: float | None = None
+    quote: str = ""
+    source_line: int = 0
 
     @property
     def titled_text(self) -> str:

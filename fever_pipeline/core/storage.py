@@ -3,6 +3,7 @@
 import glob
 import json
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +18,10 @@ from fever_pipeline.core.errors import FeverError
 RESOURCES = Path(__file__).parent.parent / "resources"
 
 
+class DamagedManifestError(FeverError):
+    pass
+
+
 def fever_home() -> Path:
     return Path(os.environ.get("FEVER_HOME") or user_cache_path("fever-pipeline")).expanduser()
 
@@ -29,9 +34,14 @@ def atomic_path(final: Path) -> Iterator[Path]:
     _remove_abandoned(final)
     partial = final.with_name(f".{final.name}.{os.getpid()}.partial")
     try:
+        if final.is_file():
+            # Before anything is written, so that private text is never readable by others.
+            partial.touch(0o600)
         yield partial
         with partial.open("rb+") as written:
             os.fsync(written.fileno())
+        if final.is_file():
+            shutil.copymode(final, partial)
         partial.replace(final)
     finally:
         partial.unlink(missing_ok=True)
@@ -60,7 +70,9 @@ def read_manifest(path: Path, kind: str, newest_format: int) -> dict[str, Any]:
         manifest: dict[str, Any] = json.loads(path.read_bytes())
         is_newer = manifest["format"] > newest_format
     except (ValueError, KeyError, TypeError) as error:
-        raise FeverError(f"{path} does not describe a fever {kind}. Make it again.") from error
+        raise DamagedManifestError(
+            f"{path} does not describe a fever {kind}. Make it again."
+        ) from error
     if is_newer:
         raise FeverError(
             f"The {kind} {path.parent} has format {manifest['format']}, and this version reads up "

@@ -7,7 +7,8 @@ from filelock import FileLock
 
 from fever_pipeline.core.digest import digest
 from fever_pipeline.core.storage import RESOURCES, fever_home
-from fever_pipeline.corpus.index import INDEX_FORMAT, MANIFEST, Index, write_index
+from fever_pipeline.corpus.index import INDEX_FORMAT, MANIFEST, Index
+from fever_pipeline.corpus.index_writer import writing_index
 from fever_pipeline.corpus.pages import Line, Page, page_id
 
 _CORPUS = RESOURCES / "demo-corpus.toml"
@@ -27,5 +28,6 @@ def demo_index() -> Index:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):
             if not (folder / MANIFEST).exists():
-                write_index(demo_pages(), folder, logging.getLogger(__name__).warning)
+                with writing_index(folder, logging.getLogger(__name__).warning) as writer:
+                    writer.add(demo_pages())
     return Index(folder)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import NamedTuple, Protocol
 from urllib.parse import quote
 
@@ -16,10 +17,21 @@ _UNESCAPED = {escape: character for character, escape in _ID_ESCAPES.items()}
 _QUALIFIER = re.compile(r"\s+\(([^()]*)\)$")
 
 
+class Origin(StrEnum):
+    """An article opens with its subject and is found by its title. The others are found by
+    their sentences: a row of a file of texts, and a passage of a document."""
+
+    ARTICLE = "article"
+    RECORD = "record"
+    DOCUMENT = "document"
+
+
 class Line(NamedTuple):
     number: int
     text: str
     links: Sequence[str] = ()
+    quote: str = ""
+    source_line: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,9 +45,21 @@ class Page:
     source: str = ""
     place: str = ""
     tokenised: bool = False
+    origin: Origin = Origin.ARTICLE
 
     def sentence(self, line: Line) -> Sentence:
-        return Sentence(self.id, line.number, line.text, 0.0, self.title, self.source, self.place)
+        return Sentence(
+            self.id,
+            line.number,
+            line.text,
+            0.0,
+            self.title,
+            self.source,
+            self.place,
+            None,
+            line.quote,
+            line.source_line,
+        )
 
 
 class PageSource(Protocol):

@@ -28,11 +28,13 @@ def _schema() -> tantivy.Schema:
 
 
 class SearchWriter:
-    def __init__(self, folder: Path) -> None:
+    """Writes an entry for each page, or with `add_sentences` for each of its sentences."""
+
+    def __init__(self, folder: Path, memory: int = _WRITER_MEMORY) -> None:
         folder.mkdir()
         index = tantivy.Index(_schema(), path=str(folder))
         index.register_tokenizer("terms", TERM_ANALYZER)
-        self._writer = index.writer(heap_size=_WRITER_MEMORY, num_threads=1)
+        self._writer = index.writer(heap_size=memory, num_threads=1)
 
     def add(self, number: int, page: Page) -> None:
         document = tantivy.Document()
@@ -42,6 +44,13 @@ class SearchWriter:
             document.add_text("name", name_key(split_title(title)[0]))
         document.add_text("text", " ".join([page.title, *(line.text for line in page.lines)]))
         self._writer.add_document(document)
+
+    def add_sentences(self, number: int, page: Page) -> None:
+        for line in page.lines:
+            document = tantivy.Document()
+            document.add_unsigned("number", number)
+            document.add_text("text", f"{page.title} {line.text}")
+            self._writer.add_document(document)
 
     def commit(self) -> None:
         self._writer.commit()

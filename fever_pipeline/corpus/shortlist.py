@@ -12,6 +12,7 @@ from fever_pipeline.text.normal_forms import terms
 # which settles many claims without sharing a word with them.
 _PAGE_RANK_BONUS = (1.0, 0.55, 0.25, 0.1)
 _LEAD_BONUS = 0.6
+_NEIGHBOUR_SHARE, _PASSAGE_SHARE = 0.25, 0.4
 
 
 def bm25_shares(query: Sequence[str], texts: Sequence[str]) -> list[float]:
@@ -34,3 +35,22 @@ def shortlist(claim: str, pages: Sequence[Page], size: int) -> list[Sentence]:
     matches = bm25_shares(terms(claim), [sentence.titled_text for sentence in sentences])
     order = sorted(range(len(sentences)), key=lambda i: -(matches[i] + priors[i]))
     return [sentences[i] for i in order[:size]]
+
+
+def passage_shortlist(claim: str, pages: Sequence[Page], size: int) -> list[Sentence]:
+    """A document's first sentences are no likelier than others. A sentence counts for more if
+    those beside it match too, or its whole passage does: it may share few words with the claim."""
+    query = terms(claim)
+    sentences = [page.sentence(line) for page in pages for line in page.lines]
+    own = bm25_shares(query, [sentence.titled_text for sentence in sentences])
+    wholes = [" ".join([page.title, *(line.text for line in page.lines)]) for page in pages]
+    of_page = dict(zip((page.id for page in pages), bm25_shares(query, wholes), strict=True))
+
+    def score(i: int) -> float:
+        page = sentences[i].page
+        near = [own[j] for j in (i - 1, i + 1) if 0 <= j < len(own) and sentences[j].page == page]
+        return (
+            own[i] + _NEIGHBOUR_SHARE * max(near, default=own[i]) + _PASSAGE_SHARE * of_page[page]
+        )
+
+    return [sentences[i] for i in sorted(range(len(sentences)), key=score, reverse=True)[:size]]

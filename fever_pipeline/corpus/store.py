@@ -2,11 +2,12 @@
 
 import hashlib
 import json
+import re
 import sqlite3
 from pathlib import Path
 
 from fever_pipeline.core.errors import FeverError
-from fever_pipeline.corpus.pages import Line, Page, wikipedia_url
+from fever_pipeline.corpus.pages import Line, Origin, Page, wikipedia_url
 from fever_pipeline.corpus.treebank import restore
 from fever_pipeline.text.normal_forms import nfc
 
@@ -23,15 +24,20 @@ class PageWriter:
         )
         self.content_hash = hashlib.sha256()
 
-    def add(self, page: Page) -> int | None:
-        """Store a page and return its number, or None if its id is taken."""
-        body = _encode([page.id, page.title, page.lines, page.source, page.place, page.tokenised])
+    def add(self, page: Page, asked_id: str = "") -> int | None:
+        """Store a page and return its number, or None if its id is taken. `asked_id` is the id
+        that its file gave it, if it had to take another."""
+        is_article = page.origin is Origin.ARTICLE
+        lines = [line[:3] for line in page.lines] if is_article else page.lines
+        fields = [page.id, page.title, lines, page.source, page.place, page.tokenised]
+        has_more = page.aliases or not is_article
+        body = _encode(fields + ([page.origin, page.aliases, asked_id] if has_more else []))
         cursor = self._db.execute(
             "INSERT OR IGNORE INTO pages (key, page) VALUES (?, ?)", (nfc(page.id), body)
         )
         if not cursor.rowcount:
             return None
-        self.content_hash.update("\n".join([body, *page.aliases]).encode())
+        self.content_hash.update(body.encode())
         return cursor.lastrowid
 
     def commit(self) -> None:
@@ -44,7 +50,8 @@ class PageWriter:
 class PageStore:
     def __init__(self, path: Path) -> None:
         self._path = path
-        uri = f"{path.resolve().as_uri()}?immutable=1"
+        # SQLite refuses a host in a URI, so that of a Windows share moves into the path.
+        uri = re.sub("^file://(?!/)", "file:////", path.resolve().as_uri()) + "?immutable=1"
         self._db = sqlite3.connect(uri, uri=True, check_same_thread=False)
 
     def get(self, identifier: str) -> Page | None:
@@ -53,6 +60,10 @@ class PageStore:
 
     def page(self, number: int) -> Page:
         return _decode(self._select("SELECT page FROM pages WHERE number = ?", number)[0])
+
+    def as_read(self, number: int) -> Page:
+        """A page as its reader gave it, to be stored again."""
+        return _stored(self._select("SELECT page FROM pages WHERE number = ?", number)[0], True)
 
     def id_and_title(self, number: int) -> tuple[str, str]:
         body = json.loads(self._select("SELECT page FROM pages WHERE number = ?", number)[0])
@@ -67,10 +78,18 @@ class PageStore:
             ) from error
 
 
+def _stored(body: str, with_asked_id: bool = False) -> Page:
+    identifier, title, rows, source, place, tokenised, *more = json.loads(body)
+    origin, aliases, asked_id = more or (Origin.ARTICLE, (), "")
+    identifier = asked_id if with_asked_id and asked_id else identifier
+    lines = [Line(*row) for row in rows]
+    return Page(identifier, title, lines, aliases, source, place, tokenised, Origin(origin))
+
+
 def _decode(body: str) -> Page:
-    identifier, title, rows, source, place, tokenised = json.loads(body)
+    page = _stored(body)
+    if not page.tokenised:
+        return page
     # Spelling is restored on reading: few of the dump's 25M sentences are ever read.
-    lines = [Line(n, restore(text) if tokenised else text, links) for n, text, links in rows]
-    if tokenised:
-        source, place = wikipedia_url(title), "June 2017"
-    return Page(identifier, title, lines, source=source, place=place)
+    lines = [Line(line.number, restore(line.text), line.links) for line in page.lines]
+    return Page(page.id, page.title, lines, source=wikipedia_url(page.title), place="June 2017")

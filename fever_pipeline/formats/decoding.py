@@ -65,10 +65,13 @@ def check_expansion(data: bytes, name: str) -> None:
 
 
 def decode(data: bytes, name: str, *, is_html: bool = False) -> str:
-    """Text in the encoding of its byte-order mark, else UTF-8, else Windows-1252."""
-    from bs4 import UnicodeDammit
+    """Text by its byte-order mark or HTML charset, else UTF-8, else Windows-1252."""
+    from bs4.dammit import EncodingDetector, UnicodeDammit
 
-    encodings = [] if is_html else ["utf-8", "windows-1252"]
+    declared = EncodingDetector.find_declared_encoding(data, True) if is_html else None
+    # Browsers read a page that declares Latin-1 as Windows-1252.
+    declared = "windows-1252" if declared in ("iso-8859-1", "latin1", "latin-1") else declared
+    encodings = [*filter(None, [declared]), "utf-8", "windows-1252"]
     text = UnicodeDammit(data, user_encodings=encodings, is_html=is_html).unicode_markup
     if text is None or "\0" in text:
         raise FeverError(f"{name} is not text in a known encoding. Save it as UTF-8.")

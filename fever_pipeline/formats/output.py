@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any
@@ -17,6 +18,7 @@ from fever_pipeline.formats.output_fields import FIELDS, GOLD_FIELDS
 from fever_pipeline.formats.parsers import sentences
 from fever_pipeline.formats.record_json import Row
 
+_EXCEL_CELL_LENGTH = 32_767
 _SUBMISSION_FIELDS = ("id", "predicted_label", "predicted_evidence")
 
 
@@ -128,14 +130,20 @@ def _inert(cell: Any) -> Any:
 def _write_workbook(file: IO[bytes], table: Iterator[list[Any]]) -> None:
     import xlsxwriter
 
-    with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch}) as book,
+    ):
         sheet = book.add_worksheet("verdicts")
         sheet.freeze_panes(1, 0)
         sheet.set_column(1, 1, 60)
         for number, cells in enumerate(table):
             for column, cell in enumerate(cells):
                 write = sheet.write_string if isinstance(cell, str) else sheet.write
-                if write(number, column, cell) < 0:
+                # Excel counts UTF-16 units, of which an emoji has two.
+                length = len(str(cell).encode("utf-16-le", "replace")) // 2
+                if length > _EXCEL_CELL_LENGTH or write(number, column, cell) < 0:
                     raise FeverError(
-                        f"Row {number + 1} is too large for Excel. Write .csv or .jsonl instead."
+                        f"Row {number + 1}, column {column + 1} does not fit Excel, which holds "
+                        f"{_EXCEL_CELL_LENGTH:,} characters a cell. Write .csv or .jsonl instead."
                     )

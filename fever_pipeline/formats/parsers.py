@@ -56,8 +56,10 @@ def from_stage(row: Row, field: str, command: str) -> Any:
 
 def _sentence(value: Any, position: int) -> Sentence:
     fields = {"text": value} if isinstance(value, str) else value
-    kinds: dict[str, Any] = dict.fromkeys(("page", "text", "title", "source", "place"), str)
-    kinds |= {"line": int, "score": int | float}
+    kinds: dict[str, Any] = dict.fromkeys(
+        ("page", "text", "title", "source", "place", "quote"), str
+    )
+    kinds |= {"line": int, "source_line": int, "score": int | float}
     if isinstance(fields, dict) and "text" in fields:
         known = {name: fields[name] for name in kinds if fields.get(name) is not None}
         if "text" in known and all(isinstance(known[name], kinds[name]) for name in known):

@@ -19,7 +19,14 @@ Row = dict[str, Any]
 
 
 def sentence_json(sentence: Sentence) -> Row:
-    absent = {"title": "", "source": "", "place": "", "deciding": None}
+    absent = {
+        "title": "",
+        "source": "",
+        "place": "",
+        "deciding": None,
+        "quote": "",
+        "source_line": 0,
+    }
     return {k: v for k, v in vars(sentence).items() if k not in absent or v != absent[k]}
 
 

@@ -9,7 +9,8 @@ from typing import Any
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.formats.decoding import decode, file_name, read_bytes
 from fever_pipeline.formats.fields import Keys, RawRow, RowError, lines_of
-from fever_pipeline.formats.tables import delimited_rows, workbook_rows
+from fever_pipeline.formats.tables import delimited_rows
+from fever_pipeline.formats.workbook import workbook_rows
 
 MAX_LINE_CHARACTERS = 4 << 20
 MAX_ARRAY_CHARACTERS = 128 << 20

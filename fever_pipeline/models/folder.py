@@ -5,6 +5,7 @@ by fine-tuning) and `adapter.<module>.up|down` (low-rank changes to the encoder'
 """
 
 import hashlib
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,6 +27,7 @@ MODELS = RESOURCES / "models"
 SHIPPED_SELECTOR = MODELS / "selector"
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
+RANKER_FOLDER = "ranker"
 
 Tensors = Mapping[str, "NDArray[Any]"]
 
@@ -42,7 +44,9 @@ class ModelFolder:
         repository, _, revision = (
             (str(name), "", "") if Path(name).is_dir() else str(name).partition("@")
         )
-        path = model_folder(repository, revision or None, [CONFIG, WEIGHTS], ["ranker/*"])
+        path = model_folder(
+            repository, revision or None, _files, [CONFIG, WEIGHTS, f"{RANKER_FOLDER}/*"]
+        )
         config = read_manifest(path / CONFIG, "model", MODEL_FORMAT)
         if config.get("kind") != kind:
             raise FeverError(f"{name} is a {config.get('kind')}, not a {kind}. Swap the flag.")
@@ -78,6 +82,16 @@ class ModelFolder:
             f"The head in {self.path} does not fit its encoder {self.encoder.name}. "
             "Restore its config.json, or train a head for this encoder."
         )
+
+
+def _files(folder: Path) -> list[str]:
+    """A pairwise verifier also needs its ranker."""
+    try:
+        has_ranker = json.loads((folder / CONFIG).read_bytes())["reading"]["pairs"]
+    except (OSError, ValueError, KeyError, TypeError):
+        has_ranker = False
+    own = [CONFIG, WEIGHTS]
+    return [*own, *(f"{RANKER_FOLDER}/{file}" for file in own if has_ranker)]
 
 
 def save_model(

@@ -1,6 +1,6 @@
 """The layer that turns a pair's [CLS] into a score: tanh(dense), then one output."""
 
-from fever_pipeline.models.folder import WEIGHTS, Tensors
+from fever_pipeline.models.folder import Tensors
 from fever_pipeline.models.spec import EncoderSpec
 
 # MS MARCO scores span about 20; ours are measured in hinge margins of 1.
@@ -15,10 +15,7 @@ _CHECKPOINT_NAMES = {
 
 def pretrained_rank_layer(spec: EncoderSpec) -> Tensors:
     """The layer that a BERT cross-encoder was published with; empty for other encoders."""
-    from safetensors import safe_open
-
-    with safe_open(spec.folder() / WEIGHTS, "np") as weights:
-        if not set(_CHECKPOINT_NAMES.values()) <= set(weights.keys()):
-            return {}
-        layer = {ours: weights.get_tensor(theirs) for ours, theirs in _CHECKPOINT_NAMES.items()}
-    return layer if len(layer["output.bias"]) == 1 else {}
+    found = spec.published(_CHECKPOINT_NAMES.values())
+    if len(found) < len(_CHECKPOINT_NAMES) or len(found["classifier.bias"]) != 1:
+        return {}
+    return {ours: found[theirs] for ours, theirs in _CHECKPOINT_NAMES.items()}

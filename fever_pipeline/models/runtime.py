@@ -3,7 +3,6 @@
 import ctypes.util
 import hashlib
 import os
-import platform
 import sys
 from dataclasses import dataclass
 from functools import cache
@@ -60,7 +59,7 @@ class Runtime:
 
         present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
         if self.device == "auto":
-            return next((name for name, is_present in present.items() if is_present), "cpu")
+            return "cuda" if present["cuda"] else "cpu"
         if not present[self.device]:
             raise FeverError(
                 f"--device {self.device} was asked for, but torch {torch.__version__} finds no "
@@ -77,9 +76,9 @@ class Runtime:
             if onnx_encoder.is_exportable(spec):
                 name = digest(spec.fingerprint, tensors_hash(changes), self.cpu, _GRAPH_VERSION)
                 folder = fever_home() / "onnx" / (f"{name}-tokens" if all_tokens else name)
-                if not folder.exists():
-                    onnx_encoder.export_once(spec, changes, folder, self.cpu == "int8", all_tokens)
-                return onnx_encoder.OnnxEncoder(spec, folder)
+                return onnx_encoder.open_encoder(
+                    spec, changes, folder, self.cpu == "int8", all_tokens
+                )
         from fever_pipeline.models.torch_encoder import TorchEncoder
 
         return TorchEncoder(spec, changes).to(device)
@@ -95,7 +94,7 @@ def tensors_hash(tensors: Tensors) -> str:
 @cache
 def _may_have_gpu() -> bool:
     if sys.platform == "darwin":
-        return platform.machine() == "arm64"
+        return False  # Apple's GPUs are untried, and so only for those who ask for `mps`.
     if sys.platform == "win32":
         return ctypes.util.find_library("nvcuda") is not None
     return any(Path(node).exists() for node in ("/dev/nvidiactl", "/dev/dxg", "/dev/kfd"))

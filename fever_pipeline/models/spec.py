@@ -1,11 +1,13 @@
 """Which pretrained encoder to run, and what a running one offers."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from fever_pipeline.core.digest import digest
+from fever_pipeline.core.errors import FeverError
 from fever_pipeline.models.hub import model_folder
 
 if TYPE_CHECKING:
@@ -25,7 +27,8 @@ PINNED_REVISIONS = {
     DEBERTA_XSMALL: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
 }
 _DOWNLOAD_MB = {MINILM: 92, DEBERTA: 378, DEBERTA_LARGE: 879, DEBERTA_XSMALL: 292}
-_FILES = ["config.json", "model.safetensors", "tokenizer.json"]
+_WEIGHTS, _SHARD_INDEX = "model.safetensors", "model.safetensors.index.json"
+_PATTERNS = ["config.json", "tokenizer.json", _WEIGHTS, _SHARD_INDEX, "model-*.safetensors"]
 
 Pair = tuple[str, str]
 """(claim, evidence). Either may be empty, and then the other is encoded alone."""
@@ -56,14 +59,40 @@ class EncoderSpec:
         return cls(name, PINNED_REVISIONS.get(name) or cls(name).folder().name, **settings)
 
     def folder(self) -> Path:
-        return model_folder(self.name, self.revision, _FILES, [], _DOWNLOAD_MB.get(self.name))
+        return model_folder(
+            self.name, self.revision, _files, _PATTERNS, _DOWNLOAD_MB.get(self.name)
+        )
+
+    def published(self, names: Collection[str]) -> dict[str, "NDArray[Any]"]:
+        """Those of these tensors that the encoder was published with, as float32."""
+        from safetensors import safe_open
+
+        folder, found = self.folder(), {}
+        for file in _weight_files(folder):
+            with safe_open(folder / file, "np") as weights:
+                stored = set(weights.keys())
+                found |= {n: weights.get_tensor(n).astype("float32") for n in names if n in stored}
+        return found
 
     @property
     def fingerprint(self) -> str:
         if self.revision:
             return digest(asdict(self))
-        files = [(self.folder() / file).stat() for file in _FILES]
+        files = [(self.folder() / file).stat() for file in _files(self.folder())]
         return digest(asdict(self), [(file.st_size, file.st_mtime_ns) for file in files])
+
+
+def _files(folder: Path) -> list[str]:
+    return ["config.json", *_weight_files(folder), "tokenizer.json"]
+
+
+def _weight_files(folder: Path) -> list[str]:
+    if (folder / _WEIGHTS).is_file() or not (folder / _SHARD_INDEX).is_file():
+        return [_WEIGHTS]
+    try:
+        return sorted(set(json.loads((folder / _SHARD_INDEX).read_bytes())["weight_map"].values()))
+    except (ValueError, KeyError) as error:
+        raise FeverError(f"{folder / _SHARD_INDEX} is damaged. Save the model again.") from error
 
 
 class Encoder(Protocol):

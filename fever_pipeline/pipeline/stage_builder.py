@@ -26,9 +26,9 @@ if TYPE_CHECKING:
     from fever_pipeline.corpus.wiki.corpus import WikiCorpus
 
 PRESETS = {
-    "default": ShortlistSizes(shortlist=16, hop_shortlist=2),
-    "accurate": ShortlistSizes(shortlist=16, hop_shortlist=2),
-    "fast": ShortlistSizes(shortlist=5, hop_shortlist=0),
+    "default": ShortlistSizes(shortlist=16, hop_shortlist=2, passage_shortlist=40),
+    "accurate": ShortlistSizes(shortlist=16, hop_shortlist=2, passage_shortlist=40),
+    "fast": ShortlistSizes(shortlist=5, hop_shortlist=0, passage_shortlist=16),
 }
 _log = logging.getLogger(__name__)
 
@@ -56,7 +56,12 @@ class StageBuilder:
     @cached_property
     def local_index(self) -> Index:
         if self.index:
-            return Index(self.index)
+            index = Index(self.index)
+            if index.format == 1 and not index.store.as_read(1).tokenised:
+                _log.info(
+                    "%s is an index of format 1. Indexing again reads documents better.", self.index
+                )
+            return index
         _log.info("Using the built-in demo corpus. Pass --index or --wiki to check against more.")
         return demo_index()
 

@@ -53,5 +53,6 @@ def percent(probability: float) -> str:
 def citation(sentence: Sentence) -> str:
     """Where a sentence stands, apart from its title."""
     if sentence.source:
-        return ", ".join(filter(None, [sentence.source, sentence.place]))
+        line = f"line {sentence.source_line}" if sentence.source_line else ""
+        return ", ".join(filter(None, [sentence.source, sentence.place, line]))
     return f"line {sentence.line}"

@@ -4,7 +4,7 @@ import hashlib
 from base64 import b64encode
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 from urllib.parse import quote
 
@@ -41,8 +41,13 @@ def _link(sentence: Sentence) -> str | None:
         separator = "&" if "?" in sentence.source else "?"
         is_pinned = kind == "revision" and number.isdecimal()
         return sentence.source + (f"{separator}oldid={number}" if is_pinned else "")
-    if Path(sentence.source).is_absolute():
-        return Path(sentence.source).as_uri() + (f"#page={quote(number)}" if kind == "page" else "")
+    # An index may be read on another system than it was made on. A share keeps its host.
+    is_windows = PureWindowsPath(sentence.source).is_absolute()
+    path = (PureWindowsPath if is_windows else PurePosixPath)(sentence.source)
+    if path.is_absolute():
+        address = quote(path.as_posix(), safe="/:", errors="replace")
+        start = "file:" if address.startswith("//") else "file:///" if is_windows else "file://"
+        return start + address + (f"#page={quote(number)}" if kind == "page" else "")
     return None
 
 

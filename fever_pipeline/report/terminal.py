@@ -4,9 +4,13 @@ import re
 import shutil
 import textwrap
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from fever_pipeline.core.records import LABELS, Explanation, Matrix, Result
 from fever_pipeline.report.findings import MARKS, Findings, citation, percent
+
+if TYPE_CHECKING:
+    from fever_pipeline.corpus.pages import Page
 
 # Control codes could redraw the screen, and bidirectional overrides could reorder it.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -16,6 +20,13 @@ _TEXT_EVIDENCE = 2
 
 def printable(text: str) -> str:
     return _UNSAFE.sub(lambda match: " " if match[0].isspace() else ascii(match[0])[1:-1], text)
+
+
+def page_text(page: "Page") -> str:
+    """A passage's sentences as models read them, each after its line in the file."""
+    lines = [f"{page.title} [{', '.join(filter(None, [page.id, page.place]))}]"]
+    lines += [f"{line.source_line or '':>6}  {line.text}" for line in page.lines]
+    return "\n".join(map(printable, lines))
 
 
 def findings_text(findings: Findings, explain: bool) -> str:
@@ -61,10 +72,13 @@ def _evidence(result: Result, explain: bool, limit: int | None) -> Iterator[str]
         yield "  No sentence there bears on this claim."
         return
     for number, sentence in enumerate(result.evidence[:limit], 1):
+        where = f"{sentence.title or sentence.page}; {citation(sentence)}"
         yield _wrapped(
-            f"{sentence.text} [{sentence.title or sentence.page}; {citation(sentence)}]",
+            f"{sentence.quote or sentence.text} [{where}]",
             f"  {number}. ",
         )
+        if sentence.quote:
+            yield _wrapped(f"read as: {sentence.text}", "     ")
         if why:
             stance = why.stances[number - 1]
             weight = (

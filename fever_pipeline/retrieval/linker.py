@@ -24,6 +24,8 @@ _NEIGHBOUR_PAGES = 2
 _NEIGHBOUR_SENTENCES = 3
 _SEARCH_TERMS = 8
 _SEARCH_HITS = 30
+_SENTENCE_HITS = 60
+_PASSAGES = 20
 # Longer posting lists cost most of a query's time and say least about a page.
 _COMMON_TERM_PAGES = 100_000
 
@@ -80,7 +82,21 @@ class LinkingRetriever:
         self.fingerprint = digest("linker", 2, asdict(self._weights), index.fingerprint)
 
     def retrieve(self, claims: Sequence[Claim]) -> list[list[str]]:
-        return [self._with_neighbours(claim.text, self._pages(claim.text)) for claim in claims]
+        return [self._retrieve(claim.text) for claim in claims]
+
+    def _retrieve(self, claim: str) -> list[str]:
+        linked = self._pages(claim)
+        if self._index.has_articles:
+            return list(dict.fromkeys(self._with_neighbours(claim, linked) + self._passages(claim)))
+        return list(dict.fromkeys(self._passages(claim) + linked[:PAGES_PER_CLAIM]))
+
+    def _passages(self, claim: str) -> list[str]:
+        """The passages of the sentences that best match the claim."""
+        if self._index.sentences is None:
+            return []
+        hits = self._index.sentences.matching(list(dict.fromkeys(terms(claim))), _SENTENCE_HITS)
+        numbers = list(dict.fromkeys(number for number, _ in hits))[:_PASSAGES]
+        return [self._index.store.id_and_title(number)[0] for number in numbers]
 
     def _pages(self, claim: str) -> list[str]:
         search, weights = self._index.search, self._weights

@@ -12,7 +12,7 @@ from fever_pipeline.corpus.wiki.corpus import EXTRACTS_PER_REQUEST, WikiCorpus
 from fever_pipeline.retrieval.linker import PAGES_PER_CLAIM, Weights
 from fever_pipeline.text.mentions import Span, spans
 from fever_pipeline.text.normal_forms import name_key, terms
-from fever_pipeline.text.sentences import english
+from fever_pipeline.text.words import english
 
 _SEARCHED_NAMES = 2
 _HITS = 7

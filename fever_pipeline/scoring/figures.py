@@ -104,13 +104,17 @@ def headline(outcomes: Sequence[Outcome], with_evidence: bool) -> Figures:
 
 
 def calibration(outcomes: Sequence[Outcome]) -> Figures | None:
-    """Expected calibration error of the verdict's probability, over bins of equal width."""
+    if any(each.prediction.confidence is None for each in outcomes):
+        return None
+    return calibration_table([(e.prediction.confidence or 0, e.has_right_label) for e in outcomes])
+
+
+def calibration_table(verdicts: Sequence[tuple[float, bool]]) -> Figures:
+    """Expected calibration error of (confidence, whether right), over bins of equal width."""
     bins: dict[int, list[tuple[float, bool]]] = {}
-    for each in outcomes:
-        if (confidence := each.prediction.confidence) is None:
-            return None
+    for confidence, is_right in verdicts:
         position = min(int(confidence * CALIBRATION_BINS), CALIBRATION_BINS - 1)
-        bins.setdefault(position, []).append((confidence, each.has_right_label))
+        bins.setdefault(position, []).append((confidence, is_right))
     table = [
         {
             "from": position / CALIBRATION_BINS,
@@ -121,7 +125,7 @@ def calibration(outcomes: Sequence[Outcome]) -> Figures | None:
         for position, members in sorted(bins.items())
     ]
     error = sum(row["claims"] * abs(row["confidence"] - row["accuracy"]) for row in table)
-    return {"expected_error": error / len(outcomes), "bins": table}
+    return {"expected_error": error / len(verdicts), "bins": table}
 
 
 def _page_recall(outcomes: Sequence[Outcome]) -> Figures | None:

@@ -5,22 +5,24 @@ from dataclasses import asdict, dataclass, replace
 
 from fever_pipeline.core.digest import digest
 from fever_pipeline.core.records import MAX_EVIDENCE, Claim, Sentence
-from fever_pipeline.corpus.pages import PageSource
-from fever_pipeline.corpus.shortlist import shortlist
+from fever_pipeline.corpus.pages import Origin, Page, PageSource
+from fever_pipeline.corpus.shortlist import passage_shortlist, shortlist
 from fever_pipeline.models.hop_scores import hop_query, hop_score
 from fever_pipeline.models.ranker import Ranker
+from fever_pipeline.selection.neighbours import neighbours
 from fever_pipeline.selection.second_hop import Hop, hops
-from fever_pipeline.text.sentences import english
+from fever_pipeline.text.words import english
 
 _ANCHORS = 2
 
 
 @dataclass(frozen=True)
 class ShortlistSizes:
-    """How many sentences the ranker reads: from the retrieved pages, and one hop away."""
+    """How many sentences the ranker reads: from articles, one hop away, and from documents."""
 
     shortlist: int
     hop_shortlist: int
+    passage_shortlist: int
 
 
 class RankingSelector:
@@ -32,7 +34,7 @@ class RankingSelector:
     @property
     def fingerprint(self) -> str:
         parts = asdict(self._sizes), self._ranker.fingerprint, self._corpus.fingerprint
-        return digest("selector", 2, *parts)
+        return digest("selector", 3, *parts)
 
     def load(self) -> None:
         english()
@@ -43,18 +45,26 @@ class RankingSelector:
     ) -> list[list[Sentence]]:
         texts = [claim.text for claim in claims]
         loaded = [self._corpus.pages(list(dict.fromkeys(ids))) for ids in pages]
-        shortlists = [
-            shortlist(text, its_pages, self._sizes.shortlist)
-            for text, its_pages in zip(texts, loaded, strict=True)
-        ]
+        shortlists = list(map(self._shortlist, texts, loaded))
         ranked = self._rank(texts, shortlists)
         if self._sizes.hop_shortlist:
-            reached = [
-                hops(text, best[:_ANCHORS], its_pages, self._corpus, self._sizes.hop_shortlist)
-                for text, best, its_pages in zip(texts, ranked, loaded, strict=True)
-            ]
-            ranked = self._add_hops(texts, ranked, reached)
-        return [sentences[:MAX_EVIDENCE] for sentences in ranked]
+            ranked = self._add_hops(texts, ranked, list(map(self._hops, texts, ranked, loaded)))
+        return [
+            _best_first(sentences + neighbours(sentences[:1], its_pages))[:MAX_EVIDENCE]
+            for sentences, its_pages in zip(ranked, loaded, strict=True)
+        ]
+
+    def _shortlist(self, claim: str, pages: list[Page]) -> list[Sentence]:
+        articles = [page for page in pages if page.origin is Origin.ARTICLE]
+        passages = [page for page in pages if page.origin is not Origin.ARTICLE]
+        found = shortlist(claim, articles, self._sizes.shortlist)
+        return found + passage_shortlist(claim, passages, self._sizes.passage_shortlist)
+
+    def _hops(self, claim: str, ranked: list[Sentence], pages: list[Page]) -> list[Hop]:
+        """A document's headings are no names to follow."""
+        documents = {page.id for page in pages if page.origin is Origin.DOCUMENT}
+        anchors = [sentence for sentence in ranked[:_ANCHORS] if sentence.page not in documents]
+        return hops(claim, anchors, pages, self._corpus, self._sizes.hop_shortlist)
 
     def _rank(self, claims: list[str], shortlists: list[list[Sentence]]) -> list[list[Sentence]]:
         scores = self._ranker.scores(

@@ -16,6 +16,13 @@ def _checkable(claim: str) -> str:
     return claim
 
 
+def _whole_characters(text: str) -> str:
+    if any("\ud800" <= character <= "\udfff" for character in text):
+        raise ValueError("the text holds half of a character. Send it as UTF-8.")
+    return text
+
+
+Text = Annotated[str, AfterValidator(_whole_characters)]
 ClaimText = Annotated[str, AfterValidator(_checkable)]
 
 
@@ -28,7 +35,7 @@ class CheckRequest(BaseModel):
 
     claim: ClaimText | None = None
     claims: Annotated[list[ClaimText], Field(min_length=1, max_length=MAX_CLAIMS)] | None = None
-    text: str | None = Field(None, description="An article, to check sentence by sentence.")
+    text: Text | None = Field(None, description="An article, to check sentence by sentence.")
     explain: bool = False
     min_confidence: float | None = Field(None, ge=0, le=1)
 

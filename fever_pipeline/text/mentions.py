@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from fever_pipeline.text.normal_forms import name_key
-from fever_pipeline.text.sentences import english
+from fever_pipeline.text.words import english
 
 _MAX_WORDS = 14
 _ARTICLES = ("a", "an", "the")

@@ -4,7 +4,7 @@ import unicodedata
 
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
-# Index format 1 holds the output of these analysers: a change to them needs a new format.
+# Indexes hold the output of these analysers: a change to them needs a new format.
 _STOP_WORDS = (
     "a an and are as at be been but by did do does for from had has have he her his in into is it "
     "its no not of on or s she that the their there they this to was were which who with "

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.text.claims import claim_problem
-from fever_pipeline.text.sentences import english, split_sentences
+from fever_pipeline.text.sentences import split_sentences
+from fever_pipeline.text.words import english
 
 _MARKDOWN_HEADING = re.compile(r"#{1,6}\s+(.*)|\*\*([^*]*[^*.!])\*\*:?$")
 _LIST_MARK = re.compile(r"(?:[-*+\u2022>]|\d{1,3}[.)])\s+")

@@ -13,7 +13,7 @@ _SHRINKAGE = 0.01
 @torch.enable_grad()
 def calibrate(head: Head, scores: Tensor, allowed: Tensor, shift_labels: bool) -> None:
     """Fit a temperature, and with `shift_labels` a bias for each label, by likelihood."""
-    scores, allowed = scores.detach().double().cpu(), allowed.cpu()
+    scores, allowed = scores.detach().cpu().double(), allowed.cpu()
     log_scale = torch.zeros((), dtype=torch.float64, requires_grad=True)
     bias = torch.zeros(scores.shape[1], dtype=torch.float64, requires_grad=shift_labels)
     optimizer = torch.optim.LBFGS([log_scale, bias], max_iter=100, line_search_fn="strong_wolfe")
@@ -27,5 +27,5 @@ def calibrate(head: Head, scores: Tensor, allowed: Tensor, shift_labels: bool) -
         return total
 
     optimizer.step(loss)  # type: ignore[no-untyped-call]
-    head.scale.copy_(log_scale.detach().exp())
-    head.bias.copy_(bias.detach())
+    head.scale.copy_(log_scale.detach().exp().float())
+    head.bias.copy_(bias.detach().float())

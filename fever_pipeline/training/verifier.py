@@ -12,7 +12,14 @@ from torch import Tensor, nn
 
 from fever_pipeline.core.batching import batched
 from fever_pipeline.core.digest import digest
-from fever_pipeline.models.folder import CONFIG, WEIGHTS, ModelFolder, Tensors, save_model
+from fever_pipeline.models.folder import (
+    CONFIG,
+    RANKER_FOLDER,
+    WEIGHTS,
+    ModelFolder,
+    Tensors,
+    save_model,
+)
 from fever_pipeline.models.own_classifier import own_classifier
 from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.models.runtime import Runtime
@@ -35,7 +42,7 @@ from fever_pipeline.verification.model import (
     pad_nodes,
     unique_inputs,
 )
-from fever_pipeline.verification.verifier import RANKER_FOLDER, graph_input
+from fever_pipeline.verification.verifier import graph_input
 
 _EVALUATION_BATCH = 128
 

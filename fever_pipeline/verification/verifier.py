@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from fever_pipeline.core.digest import digest
 from fever_pipeline.core.records import Claim, Sentence, Verdict
-from fever_pipeline.models.folder import SHIPPED_SELECTOR, ModelFolder
+from fever_pipeline.models.folder import RANKER_FOLDER, SHIPPED_SELECTOR, ModelFolder
 from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.models.runtime import Runtime
 from fever_pipeline.models.spec import EncoderSpec
@@ -18,8 +18,6 @@ from fever_pipeline.verification.settings import InputSettings, stored_settings
 
 if TYPE_CHECKING:
     from fever_pipeline.verification.model import VerifierModel
-
-RANKER_FOLDER = "ranker"
 
 
 def graph_input(settings: InputSettings, spec: EncoderSpec, ranker: Ranker) -> GraphInput:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -22,7 +23,7 @@ from tests.support import (
     write_rows,
 )
 
-SIGNALS = [signal.SIGINT, signal.SIGKILL]
+SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGKILL]
 CONTENT = bytes(range(256)) * 2048
 FILE = Published("claims.jsonl", len(CONTENT), hashlib.sha256(CONTENT).hexdigest())
 
@@ -46,6 +47,7 @@ def test_run_carries_on(how, tmp_path):
     wait_until(lambda: log.read_text().count("\n") > 50, process)
     stop(process, how)
     assert not out.exists()
+    assert how == signal.SIGKILL or not list(tmp_path.glob(".*"))
     fever("run", claims, *CHEAP, "--out", out, env=environment)
     assert log.read_text().count("\n") <= 200 + 16
     assert out.read_text() == fever("run", claims, *CHEAP, "--no-cache").stdout
@@ -140,3 +142,13 @@ def test_a_bad_download_never_gets_the_final_name(reply, cause, stub_server, tmp
     with pytest.raises(FeverError, match=cause):
         download(FILE, stub_server.url, tmp_path)
     assert not (tmp_path / FILE.name).exists()
+
+
+def test_a_reader_that_leaves_ends_the_run_quietly(tmp_path):
+    process = start(
+        "run", numbered_claims(tmp_path / "a.jsonl", 2000), *CHEAP, stdout=subprocess.PIPE
+    )
+    process.stdout.readline()
+    process.stdout.close()
+    assert not re.search("Error|Exception|Broken", process.stderr.read())
+    assert process.wait() == 141

@@ -9,7 +9,7 @@ import pytest
 from fever_pipeline import Claim, FeverError, Pipeline
 from fever_pipeline.models.folder import MODELS
 from tests.doubles import Stages
-from tests.support import CHEAP, fever, numbered_claims, read_rows, start
+from tests.support import CHEAP, FIXTURES, fever, numbered_claims, read_rows, start
 
 
 def pipeline_of(stages):
@@ -42,9 +42,11 @@ def test_fingerprints_follow_weights_settings_and_runtime(tmp_path):
     model = shutil.copytree(MODELS / "verifier-default", tmp_path / "model")
     seen = [Pipeline(verifier=model)._verifier.fingerprint]
     assert seen == [Pipeline()._verifier.fingerprint]
-    for file in ("model.safetensors", "ranker/model.safetensors"):
-        (model / file).write_bytes((model / file).read_bytes()[:-2] + b"\1\2")
-        seen.append(Pipeline(verifier=model)._verifier.fingerprint)
+    pairwise = shutil.copytree(FIXTURES / "format-1/verifier", tmp_path / "pairwise")
+    seen.append(Pipeline(verifier=pairwise)._verifier.fingerprint)
+    for folder, file in [(model, "model.safetensors"), (pairwise, "ranker/model.safetensors")]:
+        (folder / file).write_bytes((folder / file).read_bytes()[:-2] + b"\1\2")
+        seen.append(Pipeline(verifier=folder)._verifier.fingerprint)
     (model / "config.json").write_text(
         (model / "config.json").read_text().replace('"routing_rounds": 3', '"routing_rounds": 2')
     )

@@ -2,6 +2,7 @@
 
 import bz2
 import json
+import shutil
 import zipfile
 
 import docx
@@ -11,7 +12,7 @@ from fpdf import FPDF
 from fever_pipeline import Claim, FeverError, Label, Pipeline, build_index
 from fever_pipeline.corpus.index import Index
 from fever_pipeline.corpus.treebank import restore
-from tests.support import fever, refusal, write_rows
+from tests.support import CASES, fever, refusal, write_rows
 
 DUMP = [
     {"id": "", "text": "", "lines": ""},
@@ -50,7 +51,10 @@ def test_fevers_dump(form, tmp_path):
         archive.writestr("__MACOSX/wiki-pages/._wiki-001.jsonl", b"\0\5\xff")
         archive.writestr("license.html", "<p>Terms.</p>")
     source = {"file": file, "folder": file.parent, "zip": tmp_path / "wiki-pages.zip"}[form]
-    assert "Indexed 2 pages" in fever("index", source, "--out", tmp_path / "index").stderr
+    assert (
+        "Indexed 1 file, 2 pages, 3 sentences"
+        in fever("index", source, "--out", tmp_path / "index").stderr
+    )
     assert json.loads((tmp_path / "index/index.json").read_text())["format"] == 1
     (page,) = Index(tmp_path / "index").pages(["Zo\u00eb_-LRB-film-RRB-"])
     assert (page.id, page.title) == ("Zoe\u0308_-LRB-film-RRB-", "Zo\u00eb (film)")
@@ -156,10 +160,10 @@ def test_each_kind_of_document_cites_its_file_and_place(tmp_path, caplog):
     assert {sentence.text for sentence in found} == {FACT}
     assert [(s.page, s.title, s.source.removeprefix(f"{folder}/"), s.place) for s in found] == [
         ("a_note.txt", "a note", "a_note.txt", ""),
-        ("b.md", "Guide, Hours", "b.md", "Hours"),
-        ("c.html", "Guide, Hours", "c.html", "Hours"),
+        ("b.md", "Guide > Hours", "b.md", "Hours"),
+        ("c.html", "Guide > Hours", "c.html", "Hours"),
         ("d.pdf", "d", "d.pdf", "page 2"),
-        ("e.docx", "Guide, Hours", "e.docx", "Hours"),
+        ("e.docx", "Guide > Hours", "e.docx", "Hours"),
         ("Guide", "Guide", "f.csv", "line 2"),
         ("007", "", "sub/g.jsonl", "line 1"),
     ]
@@ -169,7 +173,7 @@ def test_each_kind_of_document_cites_its_file_and_place(tmp_path, caplog):
 def test_the_first_of_several_equal_headings_is_not_the_title(tmp_path):
     (tmp_path / "staff.md").write_text("# Ann\n\nShe cooks.\n\n# Bo\n\nHe drives.")
     build_index(tmp_path, tmp_path / "index")
-    assert [s.title for s in sentences(tmp_path / "index")] == ["staff, Ann", "staff, Bo"]
+    assert [s.title for s in sentences(tmp_path / "index")] == ["staff > Ann", "staff > Bo"]
 
 
 def test_a_long_pdf_that_no_claim_names(tmp_path):
@@ -211,3 +215,59 @@ def test_a_users_folder_is_never_taken_for_the_index(tmp_path):
     (tmp_path / "a.txt").write_text("Mine.")
     with pytest.raises(FeverError, match="Choose a new folder"):
         build_index(tmp_path, tmp_path)
+
+
+def test_rows_that_share_an_id_are_all_kept(tmp_path):
+    build_index(CASES / "documents/two-csvs", tmp_path / "index")
+    assert [(s.page, s.text) for s in sentences(tmp_path / "index")] == [
+        ("1", "The kettle is red."),
+        ("policy.csv:1", "The warranty lasts three years."),
+    ]
+
+
+def test_a_beir_sets_queries_are_no_evidence(tmp_path, caplog):
+    write_rows(tmp_path / "corpus.jsonl", [{"_id": "d1", "title": "", "text": FACT}])
+    write_rows(tmp_path / "queries.jsonl", [{"_id": "q1", "text": "The caf\u00e9 never opens."}])
+    build_index(tmp_path, tmp_path / "index")
+    assert [s.text for s in sentences(tmp_path / "index")] == [FACT]
+    assert "queries.jsonl: it holds a BEIR set's queries" in caplog.text
+
+
+def test_update_reads_only_what_changed_and_equals_a_fresh_index(tmp_path):
+    folder = shutil.copytree(CASES / "documents", tmp_path / "documents")
+    (folder / "photo.png").write_bytes(b"PNG")
+    fever("index", folder, "--out", tmp_path / "index")
+    (folder / "plans.md").write_text("The limit is 6 GB.")
+    (folder / "two-csvs/faq.csv").unlink()
+    summary = fever("index", folder, "--out", tmp_path / "index", "--update").stderr.splitlines()[
+        -1
+    ]
+    assert "Indexed 17 files" in summary
+    assert "1 read, 16 unchanged, 1 dropped. No text on 2 pages. Skipped 1 file: fever" in summary
+    build_index(folder, tmp_path / "fresh")
+    assert Index(tmp_path / "index").fingerprint == Index(tmp_path / "fresh").fingerprint
+
+
+def test_show_prints_a_files_sentences():
+    shown = fever("index", "--show", CASES / "documents/plans.md").stdout.splitlines()
+    assert shown[:2] == [
+        "Acme > Free plan > Storage [plans.md, Storage]",
+        "     7  The limit is 5 GB.",
+    ]
+
+
+def test_a_cut_manifest_can_be_built_over(tmp_path):
+    build_index(CASES / "documents/plans.md", tmp_path)
+    (tmp_path / "index.json").write_text('{"format": 2, "da')
+    assert build_index(CASES / "documents/plans.md", tmp_path, update=True) == 2
+    assert len(sentences(tmp_path)) == 2
+
+
+def test_a_sentence_deep_in_a_document_comes_with_its_exception(tmp_path):
+    filler = [f"Uploads from office {n} are limited to images." for n in range(150)]
+    rule = ["Each attachment may be at most 25 MB.", "This does not apply to administrators."]
+    (tmp_path / "guide.txt").write_text(" ".join([*filler[:130], *rule, *filler[130:]]))
+    build_index(tmp_path / "guide.txt", tmp_path / "index")
+    pipeline, claim = Pipeline(tmp_path / "index"), "Uploads are limited to 25 MB an attachment."
+    (evidence,) = pipeline.select(claim, pipeline.retrieve(claim))
+    assert [sentence.text for sentence in evidence[:2]] == rule

@@ -13,6 +13,7 @@ from fever_pipeline.corpus.demo import demo_index
 from fever_pipeline.corpus.wiki import client as mediawiki
 from fever_pipeline.corpus.wiki.client import MediaWiki
 from fever_pipeline.corpus.wiki.corpus import WikiCorpus
+from fever_pipeline.corpus.wiki.extracts import extract_sentences
 from fever_pipeline.retrieval.athene import AtheneRetriever
 from tests.support import DEMO_CLAIMS, fever, read_rows, refusal, write_rows
 from tests.wikis import free_port, require
@@ -175,6 +176,7 @@ def trickle(request):
         ((200, b"<html>Log in</html>"), "not the API's JSON", 1),
         ((200, b"{}"), "not the API's JSON", 1),
         ((200, b'{"error": {"code": "readapidenied", "info": "No."}}'), "readapidenied", 1),
+        ((200, b'{"error": {"code": "cirrussearch-backend-error"}}'), "Try again", 4),
         ((200, b'{"continue": {"again": 1}}'), "never ends", 60),
         (stall, "timed out", 4),
         (trickle, "timed out", 4),
@@ -202,7 +204,39 @@ def test_addresses_and_contacts():
     for address, contact in [
         ("wikipedia.org", ""),
         ("file:///etc/hosts", ""),
+        ("en", "my research project"),
+        ("en", "me@"),
         ("en", "me\r\nCookie: x"),
     ]:
         with pytest.raises(FeverError):
             Wiki(address, contact)
+
+
+def test_a_cut_extract_leaves_no_stump(real_wiki):
+    lines = corpus(real_wiki.url).pages(["Porto"])[0].lines
+    assert 10 < len(lines) < 40
+    assert {line.text for line in lines} == {"It is not true that the city of Porto lies in Spain."}
+
+
+def test_formulas_stay_inside_their_sentence():
+    def formula(symbols, tex):
+        lines = "".join(f"        {symbol}\n" for symbol in symbols)
+        return f"\n  \n    \n      \n{lines}      \n    \n    {{\\displaystyle {tex}}}\n  \n"
+
+    energy, half = formula("E=mc2", "E=mc^{2}"), formula("12", r"{\frac {1}{2}}")
+    assert extract_sentences(f"It says {energy} in words. Take {half}.\nNext one.", False) == [
+        "It says E=mc^2 in words.",
+        "Take [formula].",
+        "Next one.",
+    ]
+
+
+def test_all_of_wikimedias_sites_share_its_rules():
+    sites = ["en.wiktionary.org", "commons.wikimedia.org", "www.wikidata.org", "de.wikipedia.org"]
+    wikis = [Wiki(f"https://{site}/w/api.php", "") for site in sites]
+    assert {wiki.requests_per_minute for wiki in wikis} == {10}
+    assert len({id(MediaWiki(wiki, Cache(None))._pace) for wiki in wikis}) == 1
+    assert (
+        Wiki("https://notwikipedia.org/api.php", "https://example.org/me").requests_per_minute
+        == 600
+    )

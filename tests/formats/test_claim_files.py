@@ -13,7 +13,7 @@ from fever_pipeline import FeverError
 from fever_pipeline.formats import parsers
 from fever_pipeline.formats.claim_file import ClaimFile, ReadOptions
 from fever_pipeline.scoring.parsers import gold as gold_row
-from tests.support import CHEAP, fever, read_rows, refusal, write_rows
+from tests.support import CASES, CHEAP, fever, read_rows, refusal, write_rows
 
 CLAIMS = [(7, "Zoë, a poet; wrote “Ode”."), ("007", 'He said "no".')]
 JSONL = "".join(json.dumps({"id": i, "claim": c}, ensure_ascii=False) + "\n" for i, c in CLAIMS)
@@ -233,3 +233,56 @@ def test_submission_zip(tmp_path):
     )
     row = json.loads(zipfile.ZipFile(tmp_path / "out.zip").read("predictions.jsonl"))
     assert row == {"id": 1, "predicted_label": "SUPPORTS", "predicted_evidence": [["Mars", 0]]}
+
+
+@pytest.mark.parametrize(
+    ("name", "count"), [("commas-1.txt", 5), ("commas-2.txt", 4), ("claim-as-a-value.csv", 3)]
+)
+def test_a_header_is_known_by_where_it_stands(name, count):
+    claims = read(CASES / "claim-files" / name)
+    assert len(claims) == count
+    assert all(claim.text.endswith(".") for claim in claims)
+
+
+def test_a_cell_that_says_claim_is_no_header(tmp_path):
+    with pytest.raises(FeverError, match="no column named `claim`"):
+        read(
+            saved(tmp_path, "a.csv", "id,type,text\n\n1,claim,Ice floats\n\n2,claim,Mars is red\n")
+        )
+    text = "Premium, claim, and deductible are terms.\nIce floats, and so on, for ever.\n"
+    assert [claim.text for claim in read(saved(tmp_path, "a.txt", text))] == text.splitlines()
+
+
+def test_faulty_cells_are_reported_by_row(caplog):
+    with pytest.raises(FeverError, match=r"row 3: .* never calculated"):
+        read(CASES / "claim-files/nocache.xlsx")
+    claims = read(CASES / "claim-files/multi.xlsx", skip_invalid=True)
+    assert "row 5: `Claim` is the error #N/A" in caplog.text
+    assert "1.10" in [claim.id for claim in claims]
+    assert any("\n" in claim.text for claim in claims)
+    assert not any("_x000D_" in claim.text or "#N/A" in claim.text for claim in claims)
+
+
+@pytest.mark.parametrize("name", ["readme-sheet.xlsx", "sidenote.xlsx"])
+def test_notes_in_a_workbook_stop_nothing(name):
+    claims = read(CASES / "claim-files" / name)
+    assert claims
+    assert all(claim.text.endswith(".") for claim in claims)
+
+
+def test_text_too_long_for_excel_is_not_cut(tmp_path):
+    claims = write_rows(tmp_path / "a.jsonl", [{"claim": "A.", "note": "\U0001f600" * 17_000}])
+    assert "32,767 characters" in refusal("run", claims, *CHEAP, "--out", tmp_path / "out.xlsx")
+    assert not (tmp_path / "out.xlsx").exists()
+
+
+def test_output_keeps_a_files_permissions_and_follows_the_umask(tmp_path):
+    claims, old, new = (
+        saved(tmp_path, "a.txt", "A."),
+        saved(tmp_path, "old.csv", ""),
+        tmp_path / "new.csv",
+    )
+    old.chmod(0o604)
+    for out in (old, new):
+        fever("run", claims, *CHEAP, "--out", out, umask=0o027)
+    assert [out.stat().st_mode & 0o777 for out in (old, new)] == [0o604, 0o640]

@@ -8,7 +8,7 @@ from transformers import AutoConfig, AutoModel
 from fever_pipeline import FeverError
 from fever_pipeline.models.onnx.encoder import OnnxEncoder
 from fever_pipeline.models.runtime import Runtime
-from fever_pipeline.models.spec import DEBERTA, MINILM, EncoderSpec
+from fever_pipeline.models.spec import DEBERTA, MINILM, EncoderSpec, NodeTokens
 from fever_pipeline.models.tokens import PairTokenizer
 from fever_pipeline.models.torch_encoder import TorchEncoder
 from fever_pipeline.pipeline.stage_builder import selector_model
@@ -47,6 +47,16 @@ def test_float_graph_equals_torch(kind, tokenizer, tmp_path):
     exported = Runtime("cpu", "onnx").load(spec, {})
     assert isinstance(exported, OnnxEncoder)
     assert relative_error(exported.encode(PAIRS), TorchEncoder(spec, {}).encode(PAIRS)) < 1e-4
+    nodes = [
+        NodeTokens((1, 7, 8, 9, 2), (0,) * 5, (0, 1, 1, 2, 0)),
+        NodeTokens((1, 5, 2), (0,) * 3, (0, 1, 0)),
+    ]
+    by_graph = Runtime("cpu", "onnx").load(spec, {}, all_tokens=True).encode_nodes(nodes)
+    assert [len(rows) for rows in by_graph] == [3, 2]
+    assert (
+        relative_error(*map(np.concatenate, (by_graph, TorchEncoder(spec, {}).encode_nodes(nodes))))
+        < 1e-4
+    )
 
 
 def test_int8_stays_near_torch_for_the_default_models():

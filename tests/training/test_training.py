@@ -16,11 +16,11 @@ from fever_pipeline import Claim, FeverError, Label, Pipeline, Sentence
 from fever_pipeline.models.folder import MODELS
 from fever_pipeline.models.spec import MINILM
 from fever_pipeline.scoring.gold import Gold
-from fever_pipeline.training.loop import fit
+from fever_pipeline.training.cases import retrieved_case, varied, with_counterexamples
+from fever_pipeline.training.loop import epoch_order, fit
 from fever_pipeline.training.sampling import balanced
 from fever_pipeline.training.schedule import Schedule
 from fever_pipeline.training.selector import hinge
-from fever_pipeline.training.verifier_examples import Case, with_counterexamples
 from tests.support import DEMO_CLAIMS, fever, read_rows, refusal, start, wait_until
 from tests.wikis import free_port
 
@@ -29,6 +29,7 @@ FROZEN = [
     "train",
     "verifier",
     *DATA,
+    "--recipe=pairwise",
     "--members",
     1,
     "--learning-rate",
@@ -73,7 +74,7 @@ def test_a_killed_run_resumes_to_the_same_model(command, how, tmp_path, demo_row
     process.send_signal(how)
     process.communicate()
     assert not (resumed / "config.json").exists()
-    assert " 0/" not in fever(*command, "--out", resumed).stderr.rpartition("pair")[2]
+    assert " 0/" not in fever(*command, "--out", resumed).stderr.rpartition("input")[2]
     fever(*command, "--out", whole)
     for name in ("model.safetensors", "config.json", "curves.jsonl"):
         assert (resumed / name).read_bytes() == (whole / name).read_bytes()
@@ -173,6 +174,7 @@ def test_ablation_has_every_variant():
         "train",
         "ablation",
         *DATA,
+        "--frozen",
         "--report",
         DEMO_CLAIMS,
         "--seeds",
@@ -231,23 +233,34 @@ def test_draws_are_balanced_and_extend_each_other():
     assert balanced(claims, 12, 0)[:9] == balanced(claims, 9, 0)
 
 
+def found_for(page, label=Label.SUPPORTS, gold_line=0):
+    gold = Gold(Claim(page, page), label, (frozenset([(page, gold_line)]),))
+    found = [Sentence(page, n, f"{page} {n}.", title=page) for n in range(5)]
+    return retrieved_case(gold, found, [Sentence(page, gold_line, "Gold.")])
+
+
 def test_counterexamples_hold_no_gold():
-    cases = [
-        Case(
-            Gold(Claim(page, page), Label.SUPPORTS, (frozenset([(page, 0)]),)),
-            [Sentence(page, n, "") for n in (0, 1)],
-        )
-        for page in "AB"
-    ]
-    added = with_counterexamples(cases, 1.0, 0)[2:]
-    assert [(case.gold.claim.id, case.evidence[0].page) for case in added] == [
-        ("A", "B"),
-        ("A", "A"),
-        ("B", "A"),
-        ("B", "B"),
-    ]
-    assert all(case.gold.label is Label.NOT_ENOUGH_INFO for case in added)
-    assert all((s.page, s.line) != (case.gold.claim.id, 0) for case in added for s in case.evidence)
+    added = with_counterexamples([found_for("A"), found_for("B")], 1.0, 0)[2:]
+    assert [case.claim.id + case.evidence[0].page for case in added] == ["AB", "AA", "BA", "BB"]
+    assert all(case.labels == (Label.NOT_ENOUGH_INFO,) for case in added)
+    assert all((s.page, s.line) != (case.claim.id, 0) for case in added for s in case.evidence)
+
+
+def test_a_missed_gold_sentence_is_put_in_and_never_varied_away():
+    case = found_for("A", gold_line=9)
+    assert ([s.line for s in case.evidence], case.deciding[0]) == ([9, 0, 1, 2, 3], True)
+    variants = [varied(found_for("A", gold_line=4), seed) for seed in range(40)]
+    assert all(variant.evidence[-1].line == 4 for variant in variants)
+    assert {len(variant.evidence) for variant in variants} == {2, 3, 4, 5}
+    assert {variant.evidence[0].title for variant in variants} == {"A", ""}
+
+
+def test_an_epoch_has_every_example_once_in_runs_of_like_length():
+    lengths = [n * 7 % 40 for n in range(40)]
+    order = epoch_order(40, lengths, 0, 0)
+    assert sorted(order) == list(range(40))
+    assert order != epoch_order(40, lengths, 0, 1)
+    assert all(len({lengths[i] // 4 for i in order[n : n + 4]}) == 1 for n in range(0, 40, 4))
 
 
 def test_a_model_loads_from_the_hubs_cache_by_name(tmp_path, monkeypatch):

@@ -1,62 +1,58 @@
-"""Documents as pages: one for each heading or PDF page, and none too long to rank quickly."""
+"""Documents as pages: one for each heading, table or PDF page, and none too long to rank."""
 
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
-from fever_pipeline.corpus.pages import Line, Page
-from fever_pipeline.text.normal_forms import tidy
-from fever_pipeline.text.sentences import split_sentences
+from fever_pipeline.core.batching import batched
+from fever_pipeline.corpus.pages import Line, Origin, Page
+from fever_pipeline.corpus.readers.blocks import Block, Document, Kind
+from fever_pipeline.corpus.readers.evidence import evidence
+from fever_pipeline.text.normal_forms import name_key, tidy
 
 MAX_PASSAGE_SENTENCES = 100
-MAX_SENTENCE_CHARACTERS = 1000
-_MAX_TITLE_CHARACTERS = 200
+_MAX_HEADING_CHARACTERS = 120
 
 
-class Section(NamedTuple):
-    """`place` is a heading, or a page such as 'page 12'."""
-
-    place: str
-    paragraphs: Sequence[str]
-    is_heading: bool = True
-
-
-class Document(NamedTuple):
-    title: str
-    sections: Sequence[Section]
-
-
-def passages(identifier: str, source: str, document: Document) -> Iterator[Page]:
+def passages(
+    identifier: str, source: str, document: Document, fallback_title: str = ""
+) -> Iterator[Page]:
     """The first passage has the document's id; the others add #2, #3 and so on."""
-    title = tidy(document.title)[:_MAX_TITLE_CHARACTERS]
+    blocks = document.blocks
+    own = _opening_heading(blocks) if isinstance(blocks, Sequence) else ""
+    title = _short(document.title or own or fallback_title)
     count = 0
-    for section in document.sections:
-        place = tidy(section.place)[:_MAX_TITLE_CHARACTERS]
-        # A heading often holds the subject that its sentences leave out.
-        has_own_heading = section.is_heading and place and place != title
-        full_title = ", ".join(filter(None, [title, place])) if has_own_heading else title
-        aliases = [title, place] if has_own_heading else []
-        sentences = list(_sentences(section.paragraphs))
-        for start in range(0, len(sentences), MAX_PASSAGE_SENTENCES):
+    for (headings, caption, page), found in groupby(
+        evidence(blocks), lambda e: (e.headings, e.caption, e.page)
+    ):
+        path = [title, *map(_short, (*headings, caption))]
+        names = list({name_key(name): name for name in path if name}.values())
+        place = f"{document.page_word} {page}" if page else _short(headings[-1]) if headings else ""
+        lines = (Line(n, each.text, (), each.quote, each.line) for n, each in enumerate(found))
+        for batch in batched(lines, MAX_PASSAGE_SENTENCES):
             count += 1
-            lines = [
-                Line(*row)
-                for row in enumerate(sentences[start : start + MAX_PASSAGE_SENTENCES], start)
-            ]
             yield Page(
                 identifier if count == 1 else f"{identifier}#{count}",
-                full_title,
-                lines,
-                aliases,
+                " > ".join(names),
+                batch,
+                [names[0], names[-1]] if len(names) > 1 else [],
                 source,
                 place,
+                origin=Origin.DOCUMENT,
             )
 
 
-def _sentences(paragraphs: Iterable[str]) -> Iterator[str]:
-    for paragraph in paragraphs:
-        for sentence in split_sentences(paragraph):
-            if len(sentence) > MAX_SENTENCE_CHARACTERS:
-                yield from textwrap.wrap(sentence, MAX_SENTENCE_CHARACTERS)
-            elif any(character.isalnum() for character in sentence):
-                yield sentence
+def _opening_heading(blocks: Sequence[Block]) -> str:
+    """A first heading that outranks all the others is the title, if little comes before it."""
+    headings = [(i, block) for i, block in enumerate(blocks) if block.kind is Kind.HEADING]
+    if not headings or headings[0][0] > 3:
+        return ""
+    position, first = headings[0]
+    is_top = all(block.level > first.level for _, block in headings[1:])
+    return first.text if is_top and (position == 0 or len(headings) > 1) else ""
+
+
+def _short(heading: str) -> str:
+    heading = tidy(heading)
+    is_long = len(heading) > _MAX_HEADING_CHARACTERS
+    return textwrap.wrap(heading[:1000], _MAX_HEADING_CHARACTERS)[0] if is_long else heading

@@ -2,11 +2,14 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from fever_pipeline.core.errors import FeverError
-from fever_pipeline.corpus.pages import Page, page_id
-from fever_pipeline.corpus.readers.passages import Document, Section, passages
+from fever_pipeline.corpus.pages import Origin, Page, page_id
+from fever_pipeline.corpus.readers.blocks import Document
+from fever_pipeline.corpus.readers.passages import passages
+from fever_pipeline.corpus.readers.plain_text import text_blocks
 from fever_pipeline.corpus.readers.wikipedia import cirrus_page, fever_page
 from fever_pipeline.formats.fields import RawRow, RowError, field_key
 from fever_pipeline.formats.rows import MAX_LINE_CHARACTERS
@@ -67,6 +70,10 @@ def _pages(
         # Rows that share a title are parts of one document, not duplicates.
         repeats[title] = repeats.get(title, 0) + 1
         identifier = page_id(title) + (f"~{repeats[title]}" if repeats[title] > 1 else "")
-    parts = text if isinstance(text, list) else str(text).splitlines()
-    document = Document(title, [Section(place, parts, is_heading=False)])
-    return list(passages(identifier or f"{name}:{place.split()[-1]}", source, document))
+    blocks = [
+        block._replace(line=0)
+        for part in (text if isinstance(text, list) else [str(text)])
+        for block in text_blocks(part)
+    ]
+    pages = passages(identifier or f"{name}:{place.split()[-1]}", source, Document(blocks, title))
+    return [replace(page, place=place, origin=Origin.RECORD) for page in pages]

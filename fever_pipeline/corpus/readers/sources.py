@@ -4,17 +4,17 @@ import bz2
 import gzip
 import io
 import os
+import pkgutil
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path, PurePath
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.corpus.index import is_index_file
 from fever_pipeline.corpus.pages import Page
-from fever_pipeline.corpus.readers.documents import READERS
 from fever_pipeline.corpus.readers.passages import passages
 from fever_pipeline.corpus.readers.records import record_pages, streamed_rows
 from fever_pipeline.formats.decoding import MAX_EXPANSION, read_bytes
@@ -30,39 +30,33 @@ _DUMP_RECORD = re.compile(rb'\{\s*"index"\s*:|\{\s*"id"\s*:.*"lines"\s*:')
 _DAMAGE = (EOFError, zipfile.BadZipFile, zlib.error, UnicodeError, OSError)
 
 
-def read_sources(
-    sources: Sequence[Path], warn: Callable[[str], None], advance: Callable[[int], object]
-) -> Iterator[Page]:
-    """Stream all pages. `advance` is told how many of the sources' bytes have been read.
-
-    A file that cannot be read is skipped with a warning, unless it is a file of pages that was
-    named itself or is part of a dump: a corpus with a hole would give wrong verdicts quietly.
-    """
-    taken: set[str] = set()
-    for path, name in source_files(sources):
-        label = name if name not in taken else nfc(path.as_posix())
-        taken.add(label)
-        suffix = _suffix(path)
-        if suffix == ".zip" and path in sources:
-            yield from _strictly(path, _archive_pages(path, advance))
-        elif suffix in _JSON and _is_streamed(path):
-            yield from _strictly(path, _streamed_pages(path, label, advance))
-        elif suffix in _JSON + _TABLES and path in sources:
-            yield from _whole_file(path, label)
-            advance(path.stat().st_size)
-        else:
-            try:
-                pages = list(_whole_file(path, label))
-            except Exception as error:  # Each format's library has errors of its own.
-                warn(f"Skipped {path}: {error}")
-            else:
-                yield from pages
-            advance(path.lstat().st_size)
+_READERS = {
+    **dict.fromkeys((".txt", ".text", ".rst"), "plain_text:read_text"),
+    **dict.fromkeys((".md", ".markdown"), "markdown:read_markdown"),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "html:read_html"),
+    ".mdx": "markdown:read_mdx",
+    ".pdf": "pdf:read_pdf",
+    ".docx": "office:read_word",
+    ".pptx": "office:read_slides",
+}
+MAX_DOCUMENT_BYTES = 200 << 20
 
 
-def source_files(sources: Sequence[Path]) -> Iterator[tuple[Path, str]]:
-    """Each file once, with the name that its page ids start with. Hidden files are left out."""
-    seen = set()
+class SourceFile(NamedTuple):
+    """`name` starts the ids of its pages. It `is_named` if it was not just found in a folder."""
+
+    path: Path
+    name: str
+    is_named: bool
+
+
+class SkippedError(Exception):
+    """Why a file gives no pages. The rest can still be read."""
+
+
+def source_files(sources: Sequence[Path]) -> Iterator[SourceFile]:
+    """Each file once. Hidden files are left out."""
+    seen, taken = set(), set()
     for source in sources:
         if not source.exists():
             raise FeverError(f"There is no file or folder {source}. Check the path.")
@@ -70,7 +64,42 @@ def source_files(sources: Sequence[Path]) -> Iterator[tuple[Path, str]]:
             if path.resolve() not in seen:
                 seen.add(path.resolve())
                 name = path.relative_to(source).as_posix() if source.is_dir() else path.name
-                yield path, nfc(os.fsencode(name).decode(errors="replace"))
+                name = nfc(
+                    os.fsencode(path.as_posix() if name in taken else name).decode(errors="replace")
+                )
+                taken.add(name)
+                yield SourceFile(path, name, path in sources)
+
+
+def file_pages(
+    file: SourceFile, report_gap: Callable[[str], None], advance: Callable[[int], object]
+) -> Iterable[Page]:
+    """A file's pages. `advance` is told how many of a streamed file's bytes have been read.
+
+    A file that cannot be read raises `SkippedError`. For a dump, or a file of pages that was named
+    itself, it is a `FeverError`: a corpus with a hole would give wrong verdicts quietly.
+    """
+    path, suffix = file.path, _suffix(file.path)
+    if not file.is_named and _is_beir_extra(path):
+        raise SkippedError("it holds a BEIR set's queries or judgements, which are no evidence.")
+    if suffix == ".zip" and file.is_named:
+        return _strictly(path, _archive_pages(path, advance))
+    if suffix in _JSON and _is_streamed(path):
+        return _strictly(path, _streamed_pages(path, file.name, advance))
+    if suffix in _JSON + _TABLES and file.is_named:
+        return _whole_file(path, file.name, report_gap)
+    try:
+        return list(_whole_file(path, file.name, report_gap))
+    except Exception as error:  # Each format's library has errors of its own.
+        raise SkippedError(str(error) or type(error).__name__) from error
+
+
+def _is_beir_extra(path: Path) -> bool:
+    is_judgement = path.parent.name == "qrels"
+    folder = path.parent.parent if is_judgement else path.parent
+    return (is_judgement or path.name.startswith("queries.jsonl")) and any(
+        folder.glob("corpus.jsonl*")
+    )
 
 
 def _location(path: Path) -> str:
@@ -105,20 +134,25 @@ def _is_streamed(path: Path) -> bool:
         return bool(_DUMP_RECORD.match(file.readline()))
 
 
-def _whole_file(path: Path, name: str) -> Iterator[Page]:
+def _whole_file(path: Path, name: str, report_gap: Callable[[str], None]) -> Iterator[Page]:
     suffix = _suffix(path)
-    if suffix not in (*READERS, *_JSON, *_TABLES) or not path.is_file():
+    if suffix not in (*_READERS, *_JSON, *_TABLES) or not path.is_file():
         raise FeverError("fever does not read this kind of file. Save it as PDF, docx or text.")
-    if suffix not in READERS:
-        yield from record_pages(
-            read_rows(path, ("text",), allow_plain_lines=False), name, _location(path)
-        )
+    if suffix not in _READERS:
+        rows = read_rows(path, ("text",), allow_plain_lines=False)
+        yield from record_pages(rows, name, _location(path))
         return
-    document = READERS[suffix](read_bytes(path), name)
-    title = document.title or re.sub(r"[_\-\s]+", " ", PurePath(name).stem)
-    pages = list(passages(name, _location(path), document._replace(title=title)))
+    if path.stat().st_size > MAX_DOCUMENT_BYTES:
+        raise FeverError(f"it is over {MAX_DOCUMENT_BYTES >> 20} MB. Split it.")
+    # Each reader's library is imported only when a file needs it.
+    reader = pkgutil.resolve_name(f"{__package__}.{_READERS[suffix]}")
+    document = reader(read_bytes(path), name)
+    from_name = re.sub(r"[_\-\s]+", " ", PurePath(name).stem)
+    pages = list(passages(name, _location(path), document, from_name))
     if not pages:
         raise FeverError("it has no text. If it is a scan, run it through OCR first.")
+    for gap in document.gaps:
+        report_gap(gap)
     yield from pages
 
 
@@ -158,3 +192,17 @@ def _archive_pages(path: Path, advance: Callable[[int], object]) -> Iterator[Pag
 def _json_pages(binary: IO[bytes], name: str, path: Path) -> Iterator[Page]:
     with io.TextIOWrapper(binary, "utf-8-sig") as text:
         yield from record_pages(streamed_rows(text), name, _location(path))
+
+
+def read_files(sources: Sequence[Path], warn: Callable[[str], None]) -> Iterator[Page]:
+    """The pages of these files and folders, without an index. A named file must be readable."""
+    for file in source_files(sources):
+        gaps: list[str] = []
+        try:
+            yield from file_pages(file, gaps.append, lambda _: None)
+        except SkippedError as error:
+            if file.is_named:
+                raise FeverError(f"Cannot read {file.path}: {error}") from error
+            warn(f"Skipped {file.path}: {error}")
+        for gap in gaps:
+            warn(f"In {file.path}, {gap}.")

@@ -38,8 +38,8 @@ def cirrus_page(record: Mapping[str, Any]) -> Page | None:
     else:
         text = record.get("text") or ""
         sentences = split_sentences(text[:_LEAD_CHARACTERS])
-        if len(text) > _LEAD_CHARACTERS and len(sentences) > 1:
-            sentences.pop()
+        if len(text) > _LEAD_CHARACTERS:
+            del sentences[-1:]
     if not sentences:
         return None
     title = nfc(record["title"])

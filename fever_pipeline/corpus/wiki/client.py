@@ -29,6 +29,12 @@ _PASSING_ERRORS = (
     "readonly",
     "internal_api_error",
     "cirrussearch-too-busy",
+    "cirrussearch-regex-too-busy",
+    "cirrussearch-backend-error",
+    "search-error",
+    "search-backend",
+    "pool-",
+    "poolcounter",
 )
 _backoff = tenacity.wait_exponential(multiplier=0.5)
 _log = logging.getLogger(__name__)
@@ -47,6 +53,16 @@ class _PassingError(Exception):
             self.wait = 0.0
 
 
+class _Pace:
+    def __init__(self) -> None:
+        self.one_at_a_time = threading.Lock()
+        self.next_request_at = 0.0
+
+
+# Wikimedia's sites share one rate limit.
+_wikimedia_pace = _Pace()
+
+
 class MediaWiki:
     def __init__(
         self, wiki: Wiki, cache: Cache, sleep: Callable[[float], None] = time.sleep
@@ -56,16 +72,15 @@ class MediaWiki:
         self._cache = cache
         self._sleep = sleep
         self._session = network.session(wiki.contact)
-        self._one_at_a_time = threading.Lock()
-        self._next_request_at = 0.0
-        if wiki.is_wikipedia and not wiki.contact:
-            _log.warning("Wikipedia allows few requests without a contact. Pass --contact EMAIL.")
+        self._pace = _wikimedia_pace if wiki.is_wikimedia else _Pace()
+        if wiki.is_wikimedia and not wiki.contact:
+            _log.warning("Wikimedia allows few requests without a contact. Pass --contact EMAIL.")
 
     @property
     def fingerprint(self) -> str:
         """It changes every `max_age` seconds, so replies and all that was made of them expire."""
         period = self.wiki.max_age
-        return digest(self.wiki.api_url, period, time.time() // period)
+        return digest(2, self.wiki.api_url, period, time.time() // period)
 
     def query(self, **parameters: str | int) -> Reply:
         """The `query` part of a reply, with all its continuations merged."""
@@ -107,7 +122,7 @@ class MediaWiki:
             reraise=True,
         )
         try:
-            with self._one_at_a_time:
+            with self._pace.one_at_a_time:
                 return retrying(self._request, parameters)
         except _PassingError as error:
             when = f"in {error.wait:.0f} seconds" if error.wait else "later"
@@ -116,9 +131,9 @@ class MediaWiki:
             ) from error
 
     def _request(self, parameters: Reply) -> Reply:
-        if (early := self._next_request_at - time.monotonic()) > 0:
+        if (early := self._pace.next_request_at - time.monotonic()) > 0:
             self._sleep(early)
-        self._next_request_at = time.monotonic() + 60 / self.wiki.requests_per_minute
+        self._pace.next_request_at = time.monotonic() + 60 / self.wiki.requests_per_minute
         self.requests_sent += 1
         fixed: Reply = {"action": "query", "format": "json", "formatversion": 2, "maxlag": MAX_LAG}
         try:

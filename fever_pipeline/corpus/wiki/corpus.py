@@ -9,8 +9,8 @@ from fever_pipeline.core.digest import digest
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.corpus.pages import Line, Page, page_id, page_title
 from fever_pipeline.corpus.wiki.client import MediaWiki, Reply
+from fever_pipeline.corpus.wiki.extracts import extract_sentences
 from fever_pipeline.text.normal_forms import nfc
-from fever_pipeline.text.sentences import split_sentences
 
 MAX_QUERY_CHARACTERS = 300
 TITLES_PER_REQUEST = 50
@@ -102,7 +102,8 @@ class WikiCorpus:
         if leadless := [
             title for title, page in found.items() if not page.get("extract", "").strip()
         ]:
-            found |= self._look_up(leadless, is_exhaustive=True, exchars=1200, **_EXTRACTS)
+            starts = self._look_up(leadless, is_exhaustive=True, exchars=1200, **_EXTRACTS)
+            found |= {title: page | {"by_length": True} for title, page in starts.items()}
         return found
 
     def _look_up(
@@ -136,10 +137,7 @@ class WikiCorpus:
                 f"The wiki at {self.client.wiki.host} sent no text for {reply['title']!r}. "
                 "Install the TextExtracts extension there, or add --index."
             )
-        paragraphs = [line for line in reply["extract"].splitlines() if not line.startswith("==")]
-        sentences = [
-            sentence for paragraph in paragraphs for sentence in split_sentences(paragraph)
-        ]
+        sentences = extract_sentences(reply["extract"], reply.get("by_length", False))
         return Page(
             page_id(reply["title"]),
             reply["title"],

@@ -8,6 +8,13 @@ from urllib.parse import urlsplit
 from fever_pipeline.core.errors import FeverError
 
 _LANGUAGE_CODE = re.compile(r"simple|[a-z]{2,3}(-[a-z]+)*")
+_WIKIMEDIA_HOST = re.compile(
+    r"(?:^|\.)(?:wiki(?:pedia|media|data|books|news|quote|source|versity|voyage|functions|"
+    r"mediafoundation)|wiktionary|mediawiki)\.org\.?$"
+)
+_CONTACT = re.compile(
+    r"(?:mailto:)?[\w.+%'-]+@[\w-]+(?:\.[\w-]+)+|https?://[\w-]+\.[!-~]+", re.ASCII
+)
 # Wikimedia's limits for clients that give a contact, and for those that do not.
 _RATE_WITH_CONTACT, _RATE_WITHOUT = 180, 10
 _RATE_ELSEWHERE = 600
@@ -38,9 +45,9 @@ class Wiki:
                 f"{self.address!r} is not a wiki. Give a language code such as en, or a URL such "
                 "as https://wiki.example.org/w/api.php."
             )
-        if not (self.contact.isascii() and self.contact.isprintable()):
+        if self.contact and not _CONTACT.fullmatch(self.contact):
             raise FeverError(
-                "The contact must be one line of ASCII. Give an email address or a URL."
+                f"The contact {self.contact[:60]!r} is no email address or URL. Give one, in ASCII."
             )
         if min(self.requests_per_minute, self.max_age, self.timeout) <= 0:
             raise FeverError("A wiki's rate, maximum age and time-out must be above 0. Raise them.")
@@ -56,13 +63,13 @@ class Wiki:
         return urlsplit(self.api_url).hostname or ""
 
     @property
-    def is_wikipedia(self) -> bool:
-        return self.host.endswith(".wikipedia.org")
+    def is_wikimedia(self) -> bool:
+        return bool(_WIKIMEDIA_HOST.search(self.host))
 
     @property
     def requests_per_minute(self) -> float:
         if self.rate is not None:
             return self.rate
-        if self.is_wikipedia:
+        if self.is_wikimedia:
             return _RATE_WITH_CONTACT if self.contact else _RATE_WITHOUT
         return _RATE_ELSEWHERE

@@ -9,6 +9,7 @@ import os
 import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,10 @@ _DEBERTA_V3 = {
 }
 
 
+class _DamagedExportError(FeverError):
+    pass
+
+
 def is_exportable(spec: EncoderSpec) -> bool:
     config = json.loads((spec.folder() / "config.json").read_bytes())
     if config.get("hidden_act") != "gelu":
@@ -43,23 +48,30 @@ def is_exportable(spec: EncoderSpec) -> bool:
     return config.get("model_type") in ("bert", "roberta") and is_absolute
 
 
-def export_once(
+def open_encoder(
     spec: EncoderSpec, changes: Tensors, folder: Path, int8: bool, all_tokens: bool
-) -> None:
-    """The folder appears whole or not at all, however many processes want it."""
+) -> "OnnxEncoder":
+    """Export the encoder if `folder` is missing or damaged. It appears whole or not at all,
+    however many processes want it."""
+    with suppress(_DamagedExportError):
+        return OnnxEncoder(spec, folder)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
-        if not folder.exists():
-            from fever_pipeline.models.onnx.export import export
+        with suppress(_DamagedExportError):
+            return OnnxEncoder(spec, folder)
+        from fever_pipeline.models.onnx.export import export
 
-            logging.getLogger(__name__).info(
-                "Preparing %s for this CPU. This happens once.", spec.name
-            )
-            partial = folder.with_suffix(".partial")
-            shutil.rmtree(partial, ignore_errors=True)
-            partial.mkdir()
+        logging.getLogger(__name__).info("Preparing %s for this CPU. This happens once.", spec.name)
+        partial = folder.with_suffix(".partial")
+        for stale in (partial, folder):
+            shutil.rmtree(stale, ignore_errors=True)
+        partial.mkdir()
+        try:
             export(spec, changes, partial / _GRAPH, int8, all_tokens)
             partial.rename(folder)
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)
+    return OnnxEncoder(spec, folder)
 
 
 def _threads() -> int:
@@ -69,6 +81,8 @@ def _threads() -> int:
 
 
 def _open_session(folder: Path) -> onnxruntime.InferenceSession:
+    # For a program that imported the runtime before it imported us.
+    onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
@@ -79,11 +93,15 @@ def _open_session(folder: Path) -> onnxruntime.InferenceSession:
             folder / _GRAPH, options, providers=["CPUExecutionProvider"]
         )
     except Exception as error:  # The runtime's errors share no other base.
-        raise FeverError(f"The exported model {folder} is damaged. Delete that folder.") from error
+        raise _DamagedExportError(
+            f"The exported model {folder} cannot be loaded. Use --runtime torch."
+        ) from error
 
 
 class OnnxEncoder:
     def __init__(self, spec: EncoderSpec, folder: Path) -> None:
+        if not folder.exists():
+            raise _DamagedExportError(f"{folder} was removed. Run the command again.")
         self._pool = ThreadPoolExecutor(_threads())
         # The graph and the vocabulary each take a while to load, so they load side by side.
         opening = self._pool.submit(_open_session, folder)

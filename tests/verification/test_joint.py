@@ -1,0 +1,93 @@
+"""What the joint verifier reads, and what it says of each sentence."""
+
+import json
+
+import pytest
+import torch
+
+from fever_pipeline import Label, Pipeline, Sentence
+from fever_pipeline.models.ranker import Ranker
+from fever_pipeline.models.runtime import Runtime
+from fever_pipeline.models.spec import DEBERTA, EncoderSpec
+from fever_pipeline.models.tokens import text_tokenizer
+from fever_pipeline.verification.heads import Targets, new_head
+from fever_pipeline.verification.joint_input import EVIDENCE_TOKENS, JointInput
+from fever_pipeline.verification.settings import JOINT_INPUT, Architecture
+from tests.support import fever
+
+CLAIM = "The Team plan has 200 GB of storage."
+ROWS = [
+    f"Plan: {plan}; Storage: {size}" for plan, size in [("Starter", "10 GB"), ("Team", "200 GB")]
+]
+
+
+def read(claim, sentences):
+    spec = EncoderSpec.pinned(DEBERTA, evidence_tokens=EVIDENCE_TOKENS)
+    source = JointInput(JOINT_INPUT, spec, Ranker(None, Runtime()))
+    (graph,) = source.graphs([claim], [sentences])
+    (tokens,) = source.inputs(graph)
+    decode = text_tokenizer(spec)._tokenizer.decode
+    pairs = list(zip(tokens.ids, tokens.nodes, strict=True))
+    return tokens, [
+        decode([t for t, n in pairs if n == node]) for node in range(max(tokens.nodes) + 1)
+    ]
+
+
+def test_sentences_are_read_by_title_and_line_with_each_title_once():
+    given = [("B", 0, "Row: one"), ("A", 5, "Later."), ("A", 2, "Earlier."), ("A", 9, "Later.")]
+    tokens, nodes = read("A claim.", [Sentence(t, n, text, title=t) for t, n, text in given])
+    assert nodes == ["A claim.", "A: Earlier.", "Later.", "B: Row: one."]
+    assert (tokens.ids[0], tokens.ids.count(2), tokens.ids[-1]) == (1, 2, 2)
+
+
+def test_a_long_claim_is_whole_and_the_evidence_gives_way():
+    tokens, nodes = read("yes " * 440, [Sentence("", n, f"{n} " + "no " * 300) for n in range(5)])
+    assert nodes[0].split() == ["yes"] * 440
+    assert len(tokens.ids) <= 512
+
+
+def test_of_too_many_sentences_the_relevant_ones_are_read(pipeline):
+    filler = [f"Office {n} waters its plants on day {n}." for n in range(40)]
+    (verdict,) = pipeline.verify(CLAIM, [[*filler, ROWS[1]]])
+    assert verdict.label is Label.SUPPORTS
+    assert max(verdict.deciding) == verdict.deciding[40]
+
+
+def test_each_sentence_gets_deciding(pipeline):
+    def verified(sentences):
+        return json.loads(
+            fever("verify", "-", input=json.dumps({"claim": CLAIM, "sentences": sentences})).stdout
+        )
+
+    shares = [each["deciding"] for each in verified([{"text": row} for row in ROWS])["sentences"]]
+    assert 0 <= shares[0] < shares[1] <= 1
+    plain = verified(ROWS)
+    assert (plain["sentences"], plain["predicted_deciding"]) == (ROWS, shares)
+    best = max(pipeline.check("Mars has two moons.").evidence, key=lambda s: s.deciding)
+    assert "Phobos" in best.text
+
+
+@pytest.mark.parametrize("preset", ["default", "fast"])
+def test_int8_and_torch_agree(preset):
+    claims, labels = [CLAIM, CLAIM.replace("200", "10"), "Otters swim."], list(Label)
+    for runtime in ("int8", "torch"):
+        verdicts = Pipeline(preset=preset, runtime=runtime).verify(claims, [ROWS] * 3)
+        assert [verdict.label for verdict in verdicts] == labels
+
+
+def test_a_student_follows_its_teacher_more_than_the_label():
+    torch.manual_seed(0)
+    head = new_head(8, JOINT_INPUT, Architecture(width=8, dropout=0))
+    nodes, mask = torch.randn(1, 3, 8), torch.ones(1, 2, dtype=torch.bool)
+    targets = Targets(
+        torch.tensor([[True, False, False]]),
+        torch.tensor([[1, torch.nan]]),
+        torch.tensor([[-9.0, 9, -9]]),
+    )
+    optimizer = torch.optim.Adam(head.parameters(), 0.03)
+    for _ in range(100):
+        optimizer.zero_grad()
+        head.loss(nodes, mask, targets).backward()
+        optimizer.step()
+    assert head(nodes, mask).scores.argmax() == 1
+    assert head.deciding(nodes)[0, 0] > 1
