@@ -67,7 +67,8 @@ class EncoderSpec:
         """Those of these tensors that the encoder was published with, as float32."""
         from safetensors import safe_open
 
-        folder, found = self.folder(), {}
+        folder = self.folder()
+        found: dict[str, NDArray[Any]] = {}
         for file in _weight_files(folder):
             with safe_open(folder / file, "np") as weights:
                 stored = set(weights.keys())

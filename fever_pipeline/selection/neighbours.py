@@ -19,7 +19,7 @@ def neighbours(best: Sequence[Sentence], pages: Sequence[Page]) -> list[Sentence
     """The sentence before one that leans back, and the one after if that does; scored just
     below the sentence that brought them in."""
     by_id = {page.id: page for page in pages if page.origin is not Origin.ARTICLE}
-    found = []
+    found: list[Sentence] = []
     for sentence in best:
         if page := by_id.get(sentence.page):
             lines = {line.number: line for line in page.lines}

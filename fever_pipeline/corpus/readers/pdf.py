@@ -62,7 +62,7 @@ def _parse(data: bytes, keep_margins: bool) -> list[Any]:
         extract_links=False,
         keep_headers_footers=keep_margins,
     )
-    return parser.parse(data).pages
+    return list(parser.parse(data).pages)
 
 
 def _pieces(
