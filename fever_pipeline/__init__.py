@@ -8,7 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 from fever_pipeline.core import privacy as _privacy
 from fever_pipeline.core.errors import FeverError
-from fever_pipeline.core.records import Claim, Explanation, Label, Result, Sentence, Stance, Verdict
+from fever_pipeline.core.records import (
+    Claim,
+    Explanation,
+    Label,
+    Result,
+    Sentence,
+    Stance,
+    Statement,
+    TextResult,
+    Verdict,
+)
 from fever_pipeline.core.stages import Corpus, Explainer, Retriever, Selector, Verifier
 
 if TYPE_CHECKING:
@@ -29,6 +39,8 @@ __all__ = [
     "Selector",
     "Sentence",
     "Stance",
+    "Statement",
+    "TextResult",
     "Verdict",
     "Verifier",
     "Wiki",

@@ -12,7 +12,7 @@ from collections.abc import Callable
 
 import typer
 
-from fever_pipeline.cli import cache, check, download, index, score, serve, stages, train
+from fever_pipeline.cli import audit, cache, check, download, index, score, serve, stages, train
 from fever_pipeline.cli.options import expand_groups
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.report.terminal import printable
@@ -61,6 +61,7 @@ def _group(help_text: str, *commands: Callable[..., None]) -> typer.Typer:
 app = _group(
     "Check claims against Wikipedia or your own documents, and see the evidence.",
     check.check,
+    audit.audit,
     index.index,
     stages.run,
     stages.retrieve,

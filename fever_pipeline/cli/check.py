@@ -1,15 +1,25 @@
 """`fever check`: verdicts for a person."""
 
 import json
+import os
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from fever_pipeline.cli.options import AsJson, Explain, Html, MinConfidence, PipelineFlags
+from fever_pipeline.cli.options import (
+    FAIL_ON_STATUS,
+    AsJson,
+    Explain,
+    FailOn,
+    Html,
+    MinConfidence,
+    PipelineFlags,
+    Threshold,
+    failing_labels,
+)
 from fever_pipeline.core.errors import FeverError
 
-FAIL_ON_STATUS = 1
 _BAR_FROM = 20
 
 
@@ -26,45 +36,53 @@ def check(
     html: Html = None,
     explain: Explain = False,
     min_confidence: MinConfidence = None,
-    fail_on: Annotated[
-        list[str] | None,
-        Option(
-            metavar="LABEL",
-            help="Exit with status 1 on this verdict: refutes, nei or supports. May be repeated.",
-        ),
+    context: Annotated[
+        list[Path] | None,
+        Option(metavar="PATH...", help="Check against these files or folders, with no index."),
     ] = None,
+    threshold: Threshold = None,
+    fail_on: FailOn = None,
     flags: PipelineFlags,
 ) -> None:
     """Check claims or a text, and print each verdict with its evidence."""
     from fever_pipeline.core.progress import progress
     from fever_pipeline.formats.decoding import decode, file_name, read_bytes
-    from fever_pipeline.formats.fields import RowError, parse_label
     from fever_pipeline.formats.output import check_destination
     from fever_pipeline.report import terminal
-    from fever_pipeline.report.findings import Findings
-    from fever_pipeline.text import statements
+    from fever_pipeline.report.findings import CONTEXT_NAME, Findings
 
+    if context and claims:  # In `--context a b`, all but the first path arrive as arguments.
+        paths = [each for each in claims if text or os.path.exists(each)]  # noqa: PTH110 (any length)
+        context, claims = [*context, *map(Path, paths)], [c for c in claims if c not in paths]
     if bool(claims) == bool(text):
         raise FeverError(
             'Give claims or --text FILE, and not both: fever check "Paris is in France."'
         )
-    try:
-        failing = {parse_label(label, "--fail-on") for label in fail_on or ()}
-    except RowError as error:
-        raise FeverError(str(error)) from error
+    if threshold is not None and not text:
+        raise FeverError("--threshold is for a text's statements. Add --text, or leave it out.")
+    failing = failing_labels(fail_on)
     if html:
-        check_destination(html, [text])
-    pieces = statements.pieces(decode(read_bytes(text), file_name(text))) if text else None
-    if pieces is not None:
-        claims = statements.claims_of(pieces)
+        check_destination(html, [text, *(context or ())])
+    if text:
+        from fever_pipeline.pipeline import texts
+
+        written = decode(read_bytes(text), file_name(text))
+        pieces = texts.pieces(written)
+        claims = texts.claims_of(pieces)
     assert claims
 
     pipeline = flags.pipeline()
-    checked = pipeline.run(claims, explain=explain or bool(html and pipeline.can_explain))
+    checked = pipeline.run(
+        claims, explain=explain or bool(html and pipeline.can_explain), context=context or None
+    )
     results = list(
         progress("check", "claim", len(claims), len(claims) >= _BAR_FROM, iterable=checked)
     )
-    findings = Findings(results, pipeline.corpus_name, min_confidence, pieces)
+    corpus = CONTEXT_NAME if context else pipeline.corpus_name
+    findings = Findings(results, corpus, min_confidence)
+    if text:
+        whole = texts.text_result(written, pieces, results, threshold)
+        findings = Findings.of_text(written, whole, corpus, min_confidence)
     if html:
         from fever_pipeline.core.storage import write_text
         from fever_pipeline.report.pages import check_page
@@ -75,5 +93,5 @@ def check(
             print(json.dumps(row))
     else:
         print(terminal.findings_text(findings, explain))
-    if any(result.verdict.label in failing for result in results):
+    if any(result.verdict.label in failing for result in findings.results):
         raise Exit(FAIL_ON_STATUS)

@@ -71,6 +71,7 @@ def process_file(
     input_flags: InputFlags,
     parse: Callable[[Row], Any],
     work: Callable[[Iterator[Any]], Iterable[Row]],
+    header: tuple[str, ...] | None = None,
 ) -> None:
     """Check the whole file, then stream it through `work` and write the rows with its fields."""
     from fever_pipeline.core.progress import progress
@@ -78,15 +79,16 @@ def process_file(
     from fever_pipeline.formats.output import check_destination, write_rows
 
     check_destination(out, [source])
-    file = ClaimFile(source, parse, input_flags.read_options())
+    file = ClaimFile(source, parse, input_flags.read_options(), header)
     stage = "retrieve" if command == "run" else command
 
     def rows() -> Generator[Row, None, None]:
         for_work, for_output = tee(file)
         additions = work(parsed for _, parsed in for_work)
-        with progress(command, "claim", len(file)) as bar:
+        with progress(command, "answer" if command == "audit" else "claim", len(file)) as bar:
             for added, (row, _) in zip(additions, for_output, strict=True):
-                yield {"id": row["id"], "claim": row["claim"]} | before_stage(row, stage) | added
+                first = {name: row[name] for name in ("id", "claim") if name in row}
+                yield first | before_stage(row, stage) | added
                 bar.update()
 
     with closing(rows()) as finished:

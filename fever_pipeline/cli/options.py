@@ -10,6 +10,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.core.records import Label
+
 if TYPE_CHECKING:
     from fever_pipeline.formats.claim_file import ReadOptions
     from fever_pipeline.pipeline.pipeline import Pipeline
@@ -25,6 +28,22 @@ Explain = Annotated[
 MinConfidence = Annotated[
     float | None, Option(min=0, max=1, help="Flag verdicts below this probability for review.")
 ]
+FailOn = Annotated[
+    list[str] | None,
+    Option(
+        metavar="LABEL",
+        help="Exit with status 1 on this verdict: refutes, nei or supports. May be repeated.",
+    ),
+]
+Threshold = Annotated[
+    float | None,
+    Option(
+        min=0,
+        max=1,
+        help="A statement is supported at this probability or more. Higher misses fewer errors.",
+    ),
+]
+FAIL_ON_STATUS = 1
 Device = Annotated[str, Option(help="auto, cpu, cuda or mps.")]
 SelectorChoice = Annotated[
     str, Option(help="bert, untrained, a model folder or hub name, or module:factory.")
@@ -88,6 +107,15 @@ class InputFlags:
         from fever_pipeline.formats.claim_file import ReadOptions
 
         return ReadOptions(self.claim_column, self.id_column, self.skip_invalid)
+
+
+def failing_labels(fail_on: list[str] | None) -> set[Label]:
+    from fever_pipeline.formats.fields import RowError, parse_label
+
+    try:
+        return {parse_label(label, "--fail-on") for label in fail_on or ()}
+    except RowError as error:
+        raise FeverError(str(error)) from error
 
 
 def expand_groups(command: Callable[..., None]) -> Callable[..., None]:

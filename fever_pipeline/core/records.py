@@ -30,6 +30,7 @@ class Sentence:
 
     `text` is what models read. For a table's row or a list's item it names the columns or the
     lead-in, and `quote` has the source's own words. `source_line` is its line in a file, from 1.
+    From a context, it stands at `start:end` in the text of the item numbered `passage`, from 0.
     In a `Result`, `deciding` is the verifier's probability that this sentence decides the claim.
     """
 
@@ -43,6 +44,9 @@ class Sentence:
     deciding: float | None = None
     quote: str = ""
     source_line: int = 0
+    passage: int | None = None
+    start: int | None = None
+    end: int | None = None
 
     @property
     def titled_text(self) -> str:
@@ -107,6 +111,40 @@ class Result:
     pages: tuple[str, ...]
     evidence: tuple[Sentence, ...]
     verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A part of a text, which is exactly its `start:end`. It has a `result` or is `skipped`.
+
+    The result's claim is what it was checked as. With `unclear_subject`, a pronoun or a missing
+    subject could not be filled in.
+    """
+
+    start: int
+    end: int
+    text: str
+    result: Result | None = None
+    skipped: str | None = None
+    unclear_subject: bool = False
+
+
+@dataclass(frozen=True)
+class TextResult:
+    """All of a text's parts, in order. Those that were skipped do not count against it."""
+
+    statements: tuple[Statement, ...]
+
+    @property
+    def label(self) -> Label:
+        labels = {each.result.verdict.label for each in self.statements if each.result}
+        worst = (Label.REFUTES, Label.NOT_ENOUGH_INFO)
+        return next((label for label in worst if label in labels), Label.SUPPORTS)
+
+    @property
+    def supported_share(self) -> float:
+        labels = [each.result.verdict.label for each in self.statements if each.result]
+        return labels.count(Label.SUPPORTS) / len(labels) if labels else 1.0
 
 
 def with_deciding(evidence: Sequence[Sentence], verdict: Verdict) -> tuple[Sentence, ...]:

@@ -103,7 +103,11 @@ def _table(rows: Iterable[Row], input_columns: Sequence[str]) -> Iterator[list[A
     for row in map(_with_summary, rows):
         if not columns:
             theirs = [name for name in input_columns if name not in ours]
-            columns = ["id", "claim", *theirs, *(name for name in ours[2:] if name in row)]
+            columns = [
+                *(name for name in ours[:2] if name in row),
+                *theirs,
+                *(name for name in ours[2:] if name in row),
+            ]
             yield [f"input_{name}" if name in GOLD_FIELDS else name for name in columns]
         values = (row.get(name) for name in columns)
         yield [

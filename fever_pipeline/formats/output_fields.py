@@ -17,6 +17,7 @@ class Field(NamedTuple):
 FIELDS = {
     "predicted_label": Field("verify"),
     "predicted_confidence": Field("verify"),
+    "supported_share": Field("audit"),
     "needs_review": Field("verify"),
     "predicted_evidence_text": Field("select"),
     "oracle_evidence": Field("select"),
@@ -26,6 +27,7 @@ FIELDS = {
     "probabilities": Field("verify", True),
     "predicted_deciding": Field("verify", True),
     "explanation": Field("verify", True),
+    "statements": Field("audit", True),
 }
 # The official scorer would take these for gold, so no output has them.
 GOLD_FIELDS = ("label", "evidence", "verifiable")
@@ -33,5 +35,5 @@ GOLD_FIELDS = ("label", "evidence", "verifiable")
 
 def before_stage(row: Mapping[str, Any], stage: str) -> dict[str, Any]:
     """The row without all that this stage and later ones wrote in an earlier run."""
-    stale = STAGES[STAGES.index(stage) :]
+    stale = STAGES[STAGES.index(stage) :] if stage in STAGES else (stage,)
     return {k: v for k, v in row.items() if k not in FIELDS or FIELDS[k].stage not in stale}

@@ -12,6 +12,8 @@ from fever_pipeline.core.records import (
     Result,
     Sentence,
     Stance,
+    Statement,
+    TextResult,
     Verdict,
 )
 
@@ -19,15 +21,9 @@ Row = dict[str, Any]
 
 
 def sentence_json(sentence: Sentence) -> Row:
-    absent = {
-        "title": "",
-        "source": "",
-        "place": "",
-        "deciding": None,
-        "quote": "",
-        "source_line": 0,
-    }
-    return {k: v for k, v in vars(sentence).items() if k not in absent or v != absent[k]}
+    """Fields at their defaults are left out, except the four that every sentence has."""
+    always = ("page", "line", "text", "score")
+    return {k: v for k, v in vars(sentence).items() if k in always or v != getattr(Sentence, k)}
 
 
 def evidence_json(evidence: Sequence[Sentence]) -> Row:
@@ -71,6 +67,27 @@ def result_json(result: Result, min_confidence: float | None = None) -> Row:
         "predicted_pages": list(result.pages),
         **evidence_json(result.evidence),
         **verdict_json(result.verdict, min_confidence),
+    }
+
+
+def statement_json(statement: Statement, min_confidence: float | None = None) -> Row:
+    row: Row = {"start": statement.start, "end": statement.end, "text": statement.text}
+    if (result := statement.result) is None:
+        return row | {"skipped": statement.skipped}
+    return {
+        **row,
+        "checked_as": result.claim.text,
+        **({"unclear_subject": True} if statement.unclear_subject else {}),
+        **verdict_json(result.verdict, min_confidence),
+        "sentences": [sentence_json(each) for each in result.evidence],
+    }
+
+
+def text_json(result: TextResult, min_confidence: float | None = None) -> Row:
+    return {
+        "predicted_label": str(result.label),
+        "supported_share": round(result.supported_share, 4),
+        "statements": [statement_json(each, min_confidence) for each in result.statements],
     }
 
 

@@ -61,11 +61,15 @@ def retrieve(
 
 
 def select(
-    stage: Stage[Selector], cache: Cache, claims: Sequence[Claim], pages: Sequence[Sequence[str]]
+    stage: Stage[Selector],
+    cache: Cache,
+    claims: Sequence[Claim],
+    pages: Sequence[Sequence[str]],
+    limit: int = MAX_EVIDENCE,
 ) -> list[tuple[Sentence, ...]]:
     def work(batch: list[Claim], its_pages: list[Sequence[str]]) -> list[Any]:
         found = stage.loaded().select(batch, its_pages)
-        return [list(map(sentence_json, each[:MAX_EVIDENCE])) for each in found]
+        return [list(map(sentence_json, each[:limit])) for each in found]
 
     rows = _through(cache, "select", stage.fingerprint, claims, pages, pages, work)
     return [tuple(Sentence(**sentence) for sentence in row) for row in rows]

@@ -7,19 +7,23 @@ from pathlib import Path
 
 from fever_pipeline.core.batching import as_list, batched
 from fever_pipeline.core.cache import Cache
-from fever_pipeline.core.records import Claim, Result, Sentence, Verdict, with_deciding
+from fever_pipeline.core.records import Claim, Result, Sentence, TextResult, Verdict, with_deciding
 from fever_pipeline.core.stages import Explainer, Retriever, Selector, Verifier
+from fever_pipeline.corpus.context import Context, ContextPages
 from fever_pipeline.corpus.wiki.settings import Wiki
+from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.models.runtime import Runtime
 from fever_pipeline.pipeline import cached_stages
 from fever_pipeline.pipeline.cached_stages import Stage
 from fever_pipeline.pipeline.plug_ins import Factory
 from fever_pipeline.pipeline.stage_builder import StageBuilder
 from fever_pipeline.retrieval.linker import LinkingRetriever
+from fever_pipeline.selection.context import CONTEXT_EVIDENCE, ContextSelector
 from fever_pipeline.selection.selector import RankingSelector
 from fever_pipeline.verification.verifier import HgrgaVerifier
 
 Claims = str | Claim | Iterable[str | Claim]
+_Found = tuple[list[Claim], list[tuple[str, ...]], list[tuple[Sentence, ...]]]
 
 
 def _numbered(claims: Claims) -> Iterator[Claim]:
@@ -77,14 +81,37 @@ class Pipeline:
             if isinstance(worker := stage.loaded(), RankingSelector | HgrgaVerifier):
                 worker.load()
 
-    def check(self, claim: str, *, explain: bool = False) -> Result:
-        return next(self.run([claim], explain=explain))
+    def check(self, claim: str, *, explain: bool = False, context: Context | None = None) -> Result:
+        return next(self.run([claim], explain=explain, context=context))
 
-    def run(self, claims: Claims, *, explain: bool = False) -> Iterator[Result]:
-        """Stream results in the order of the claims. Strings are given ids from 1."""
+    def check_text(
+        self,
+        text: str,
+        context: Context | None = None,
+        *,
+        explain: bool = False,
+        threshold: float | None = None,
+    ) -> TextResult:
+        """Check each statement of a text. With a `threshold`, one is SUPPORTS when the
+        probability of that is at least so high."""
+        from fever_pipeline.pipeline import texts
+
+        found = texts.pieces(text)
+        claims = [piece.claim for piece in found if piece.claim]
+        results = list(self.run(claims, explain=explain, context=context)) if claims else []
+        return texts.text_result(text, found, results, threshold)
+
+    def run(
+        self, claims: Claims, *, explain: bool = False, context: Context | None = None
+    ) -> Iterator[Result]:
+        """Stream results in the order of the claims. Strings are given ids from 1.
+
+        A `context` takes the corpus's place: a string, a list of strings or of {"title", "text"},
+        or the `Path`s of files.
+        """
         batches = batched(_numbered(claims), self._builder.runtime.claims_per_batch)
-        for batch, pages in self._retrieved(batches):
-            evidence = self.select(batch, pages)
+        found = self._in_corpus(batches) if context is None else self._in_context(batches, context)
+        for batch, pages, evidence in found:
             verdicts = self.verify(batch, evidence, explain=explain)
             yield from map(Result, batch, pages, map(with_deciding, evidence, verdicts), verdicts)
 
@@ -112,6 +139,25 @@ class Pipeline:
         ]
         listed = list(_numbered(claims))
         return cached_stages.verify(self._verifier, self._cache, listed, sentences, explain)
+
+    def _in_corpus(self, batches: Iterator[list[Claim]]) -> Iterator[_Found]:
+        return (
+            (batch, pages, self.select(batch, pages)) for batch, pages in self._retrieved(batches)
+        )
+
+    def _in_context(self, batches: Iterator[list[Claim]], context: Context) -> Iterator[_Found]:
+        selector: Stage[Selector] = Stage(
+            ContextSelector(ContextPages(context), self._context_ranker)
+        )
+        for batch in batches:
+            evidence = cached_stages.select(
+                selector, self._cache, batch, [()] * len(batch), CONTEXT_EVIDENCE
+            )
+            yield batch, [tuple(dict.fromkeys(s.page for s in each)) for each in evidence], evidence
+
+    @cached_property
+    def _context_ranker(self) -> Ranker:
+        return self._builder.context_ranker(self._chosen_selector)
 
     def _retrieved(
         self, batches: Iterator[list[Claim]]

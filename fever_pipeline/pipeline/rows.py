@@ -13,6 +13,7 @@ from fever_pipeline.formats.record_json import (
     deciding_json,
     evidence_json,
     result_json,
+    text_json,
     verdict_json,
 )
 from fever_pipeline.pipeline.pipeline import Pipeline
@@ -28,6 +29,11 @@ def run(
     """`claims` are (id, text)."""
     results = pipeline.run((Claim(*fields) for fields in claims), explain=explain)
     return (result_json(result, min_confidence) for result in results)
+
+
+def audit(pipeline: Pipeline, answers: Iterable[Any], threshold: float | None) -> Iterator[Row]:
+    """`answers` are (answer, context)."""
+    return (text_json(pipeline.check_text(*each, threshold=threshold)) for each in answers)
 
 
 def retrieve(pipeline: Pipeline, claims: Iterable[Claim]) -> Iterator[Row]:

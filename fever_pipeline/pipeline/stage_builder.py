@@ -104,6 +104,11 @@ class StageBuilder:
             return Stage(RankingSelector(self.corpus, ranker, PRESETS[self.preset]))
         return plug_in(choice, Selector, lambda: self.corpus)
 
+    def context_ranker(self, choice: str | Path | Selector | Factory) -> Ranker:
+        """A plug-in selects from the corpus, so for a context the shipped ranker stands in."""
+        model = choice if isinstance(choice, str | Path) and not is_plug_in(choice) else "bert"
+        return Ranker.shared(selector_model(model), self.runtime)
+
     def verifier(self, choice: str | Path | Verifier | Factory) -> Stage[Verifier]:
         if isinstance(choice, str | Path) and not is_plug_in(choice):
             folder = MODELS / f"verifier-{self.preset}" if choice == "hgrga" else choice

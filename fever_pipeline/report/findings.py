@@ -3,29 +3,39 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from fever_pipeline.core.records import LABELS, Label, Result, Sentence
-from fever_pipeline.formats.record_json import Row, result_json
-
-if TYPE_CHECKING:
-    from fever_pipeline.text.statements import Piece
+from fever_pipeline.core.records import LABELS, Label, Result, Sentence, Statement, TextResult
+from fever_pipeline.formats.record_json import Row, result_json, statement_json
 
 MARKS = {Label.SUPPORTS: "\u2713", Label.REFUTES: "\u2717", Label.NOT_ENOUGH_INFO: "?"}
 
 
+CONTEXT_NAME = "the context given"
+
+
 @dataclass(frozen=True)
 class Findings:
-    """For a text, `pieces` are all of its sentences, and `results` those of the checked ones."""
+    """For a `text`, `whole` has all of its parts, and `results` are those of the checked ones."""
 
     results: Sequence[Result]
     corpus: str
     min_confidence: float | None = None
-    pieces: Sequence["Piece"] | None = None
+    text: str = ""
+    whole: TextResult | None = None
 
-    def marked_text(self) -> Iterator[tuple["Piece", Result | None]]:
-        results = iter(self.results)
-        return ((piece, next(results) if piece.claim else None) for piece in self.pieces or ())
+    @classmethod
+    def of_text(
+        cls, text: str, whole: TextResult, corpus: str, min_confidence: float | None
+    ) -> "Findings":
+        results = [each.result for each in whole.statements if each.result]
+        return cls(results, corpus, min_confidence, text, whole)
+
+    def marked_text(self) -> Iterator[tuple[Statement, bool]]:
+        """Each part, and whether it starts a new line."""
+        end = 0
+        for statement in self.whole.statements if self.whole else ():
+            yield statement, bool(end) and "\n" in self.text[end : statement.start]
+            end = statement.end
 
     def needs_review(self, result: Result) -> bool:
         return result.verdict.confidence < (self.min_confidence or 0)
@@ -35,14 +45,22 @@ class Findings:
         return ", ".join(f"{counts[label]} {label}" for label in LABELS)
 
     def rows(self) -> list[Row]:
-        """One for each claim. Those from a text also give the sentence as it was written."""
-        rows = [
+        """One for each claim. Those from a text also give its words and offsets, and list the
+        parts that were skipped since the row before; the last also lists those after it."""
+        rows: list[Row] = [
             result_json(result, self.min_confidence) | {"corpus": self.corpus}
             for result in self.results
         ]
-        written = [piece.text for piece in self.pieces or () if piece.claim]
-        for row, text in zip(rows, written, strict=False):
-            row["text"] = text
+        position = 0
+        for statement, _ in self.marked_text():
+            own = statement_json(statement)
+            if statement.result:
+                rows[position] |= {
+                    k: own[k] for k in ("text", "start", "end", "unclear_subject") if k in own
+                }
+                position += 1
+            else:
+                rows[min(position, len(rows) - 1)].setdefault("skipped_parts", []).append(own)
         return rows
 
 
@@ -55,4 +73,6 @@ def citation(sentence: Sentence) -> str:
     if sentence.source:
         line = f"line {sentence.source_line}" if sentence.source_line else ""
         return ", ".join(filter(None, [sentence.source, sentence.place, line]))
+    if sentence.passage is not None:
+        return f"item {sentence.passage + 1}, from character {(sentence.start or 0) + 1}"
     return f"line {sentence.line}"

@@ -2,6 +2,7 @@
 
 import hashlib
 from base64 import b64encode
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -10,13 +11,15 @@ from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from fever_pipeline.core.records import LABELS, Sentence
+from fever_pipeline.core.records import LABELS, Label, Sentence
 from fever_pipeline.corpus.pages import page_title
+from fever_pipeline.formats.record_json import Row
 from fever_pipeline.report.findings import MARKS, Findings, citation, percent
 from fever_pipeline.report.score_text import headline_names, tables
 from fever_pipeline.scoring.figures import Figures, evidence_obstacle
 from fever_pipeline.scoring.prediction import Outcome
 
+_AUDIT_EVIDENCE = 3
 _TEMPLATES = Path(__file__).parent / "templates"
 
 
@@ -30,7 +33,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {"marks": MARKS, "labels": LABELS, "citation": citation, "link": _link}
-    environment.filters["percent"] = percent
+    environment.filters |= {"percent": percent, "deciding_first": _deciding_first}
     return environment
 
 
@@ -58,6 +61,23 @@ def render(template: str, **values: Any) -> str:
 
 def check_page(findings: Findings) -> str:
     return render("check.html", findings=findings)
+
+
+def audit_page(answers: Sequence[tuple[object, str, Row]]) -> str:
+    """From each answer's id, text and output row. The worst come first."""
+    order = [Label.REFUTES, Label.NOT_ENOUGH_INFO, Label.SUPPORTS]
+    counts = Counter(row["predicted_label"] for _, _, row in answers)
+    return render(
+        "audit.html",
+        answers=sorted(
+            answers, key=lambda a: (order.index(a[2]["predicted_label"]), a[2]["supported_share"])
+        ),
+        summary=", ".join(f"{counts[label]} {label}" for label in order),
+    )
+
+
+def _deciding_first(sentences: list[Row]) -> list[Row]:
+    return sorted(sentences, key=lambda sentence: -sentence.get("deciding", 0))[:_AUDIT_EVIDENCE]
 
 
 def score_page(

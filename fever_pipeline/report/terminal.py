@@ -30,13 +30,13 @@ def page_text(page: "Page") -> str:
 
 
 def findings_text(findings: Findings, explain: bool) -> str:
-    if findings.pieces is None:
+    if findings.whole is None:
         return "\n\n".join(
             "\n".join(_claim(result, findings, explain)) for result in findings.results
         )
     lines = []
-    for piece, result in findings.marked_text():
-        if result is None:
+    for piece in findings.whole.statements:
+        if (result := piece.result) is None:
             lines.append(_wrapped(f"[skipped: {piece.skipped}] {piece.text}", "  "))
             continue
         verdict = result.verdict
@@ -47,8 +47,10 @@ def findings_text(findings: Findings, explain: bool) -> str:
                 f"{MARKS[verdict.label]} ",
             )
         )
-        if piece.claim != piece.text:
-            lines.append(_wrapped(f"checked as: {piece.claim}", "    "))
+        if piece.unclear_subject:
+            lines.append("    Its subject is unclear, so it was checked as written.")
+        elif result.claim.text != piece.text:
+            lines.append(_wrapped(f"checked as: {result.claim.text}", "    "))
         lines += _evidence(result, explain, None if explain else _TEXT_EVIDENCE)
     return "\n".join(
         [*lines, "", printable(f"According to {findings.corpus}: {findings.summary()}.")]

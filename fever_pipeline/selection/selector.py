@@ -9,6 +9,7 @@ from fever_pipeline.corpus.pages import Origin, Page, PageSource
 from fever_pipeline.corpus.shortlist import passage_shortlist, shortlist
 from fever_pipeline.models.hop_scores import hop_query, hop_score
 from fever_pipeline.models.ranker import Ranker
+from fever_pipeline.selection import ranking
 from fever_pipeline.selection.neighbours import neighbours
 from fever_pipeline.selection.second_hop import Hop, hops
 from fever_pipeline.text.words import english
@@ -46,11 +47,11 @@ class RankingSelector:
         texts = [claim.text for claim in claims]
         loaded = [self._corpus.pages(list(dict.fromkeys(ids))) for ids in pages]
         shortlists = list(map(self._shortlist, texts, loaded))
-        ranked = self._rank(texts, shortlists)
+        ranked = ranking.ranked(self._ranker, texts, shortlists)
         if self._sizes.hop_shortlist:
             ranked = self._add_hops(texts, ranked, list(map(self._hops, texts, ranked, loaded)))
         return [
-            _best_first(sentences + neighbours(sentences[:1], its_pages))[:MAX_EVIDENCE]
+            ranking.best_first(sentences + neighbours(sentences[:1], its_pages))[:MAX_EVIDENCE]
             for sentences, its_pages in zip(ranked, loaded, strict=True)
         ]
 
@@ -65,20 +66,6 @@ class RankingSelector:
         documents = {page.id for page in pages if page.origin is Origin.DOCUMENT}
         anchors = [sentence for sentence in ranked[:_ANCHORS] if sentence.page not in documents]
         return hops(claim, anchors, pages, self._corpus, self._sizes.hop_shortlist)
-
-    def _rank(self, claims: list[str], shortlists: list[list[Sentence]]) -> list[list[Sentence]]:
-        scores = self._ranker.scores(
-            [
-                [(c, s.titled_text) for s in group]
-                for c, group in zip(claims, shortlists, strict=True)
-            ]
-        )
-        return [
-            _best_first(
-                [replace(s, score=score) for s, score in zip(group, its_scores, strict=True)]
-            )
-            for group, its_scores in zip(shortlists, scores, strict=True)
-        ]
 
     def _add_hops(
         self, claims: list[str], ranked: list[list[Sentence]], reached: list[list[Hop]]
@@ -95,13 +82,5 @@ class RankingSelector:
                 replace(hop.sentence, score=hop_score(score, hop.anchor.score))
                 for hop, score in zip(its_hops, its_scores, strict=True)
             ]
-            merged.append(_best_first(direct + found))
+            merged.append(ranking.best_first(direct + found))
         return merged
-
-
-def _best_first(sentences: list[Sentence]) -> list[Sentence]:
-    """Each sentence once, at its best score."""
-    best: dict[tuple[str, int], Sentence] = {}
-    for sentence in sorted(sentences, key=lambda sentence: -sentence.score):
-        best.setdefault((sentence.page, sentence.line), sentence)
-    return list(best.values())

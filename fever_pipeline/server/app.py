@@ -13,12 +13,13 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi_offline import FastAPIOffline
 
 from fever_pipeline.core.errors import FeverError
+from fever_pipeline.formats.record_json import text_json
+from fever_pipeline.pipeline import texts
 from fever_pipeline.pipeline.pipeline import Pipeline
-from fever_pipeline.report.findings import Findings
+from fever_pipeline.report.findings import CONTEXT_NAME, Findings
 from fever_pipeline.report.pages import render
 from fever_pipeline.server.batcher import Batcher, QueueFullError
 from fever_pipeline.server.schemas import MAX_CLAIMS, CheckRequest, CheckResponse, Health, Refusal
-from fever_pipeline.text import statements
 
 MAX_BODY_BYTES = 256 << 10
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -42,18 +43,23 @@ def create_app(pipeline: Pipeline, host: str, max_queue: int) -> FastAPI:
         return _refusal(request, is_private=host in _LOOPBACK) or await proceed(request)
 
     async def findings(request: CheckRequest) -> Findings:
-        pieces, claims = None, request.claims or [request.claim or ""]
+        context = request.model_dump()["context"]
+        claims = request.claims or [request.claim or ""]
         if request.text is not None:
             pieces, claims = await run_in_threadpool(_split, request.text)
         try:
-            results = await asyncio.wrap_future(batcher.submit(claims, request.explain))
+            results = await asyncio.wrap_future(batcher.submit(claims, request.explain, context))
         except QueueFullError as error:
             raise HTTPException(
                 HTTPStatus.SERVICE_UNAVAILABLE, str(error), {"Retry-After": "5"}
             ) from error
         except FeverError as error:
             raise HTTPException(HTTPStatus.BAD_GATEWAY, str(error)) from error
-        return Findings(results, pipeline.corpus_name, request.min_confidence, pieces)
+        corpus = pipeline.corpus_name if context is None else CONTEXT_NAME
+        if request.text is None:
+            return Findings(results, corpus, request.min_confidence)
+        whole = texts.text_result(request.text, pieces, results)
+        return Findings.of_text(request.text, whole, corpus, request.min_confidence)
 
     def page(
         text: str = "", found: Findings | None = None, error: str = "", status: int = 200
@@ -79,8 +85,9 @@ def create_app(pipeline: Pipeline, host: str, max_queue: int) -> FastAPI:
         responses=_REFUSALS,
     )
     async def check(request: CheckRequest) -> Any:
-        """Check claims, or a text, against the server's corpus."""
-        return {"results": (await findings(request)).rows()}
+        """Check claims, or a text, against the server's corpus or the request's own context."""
+        found = await findings(request)
+        return {"results": found.rows(), **(text_json(found.whole) if found.whole else {})}
 
     @app.get("/", include_in_schema=False)
     async def form() -> HTMLResponse:
@@ -92,7 +99,9 @@ def create_app(pipeline: Pipeline, host: str, max_queue: int) -> FastAPI:
             return page(
                 text,
                 await findings(
-                    CheckRequest(text=text, explain=pipeline.can_explain, min_confidence=None)
+                    CheckRequest(
+                        text=text, context=None, explain=pipeline.can_explain, min_confidence=None
+                    )
                 ),
             )
         except HTTPException as refusal:
@@ -101,10 +110,10 @@ def create_app(pipeline: Pipeline, host: str, max_queue: int) -> FastAPI:
     return app
 
 
-def _split(text: str) -> tuple[list[statements.Piece], list[str]]:
-    pieces = statements.pieces(text)
+def _split(text: str) -> tuple[list[texts.Piece], list[str]]:
+    pieces = texts.pieces(text)
     try:
-        claims = statements.claims_of(pieces)
+        claims = texts.claims_of(pieces)
     except FeverError as error:
         raise HTTPException(HTTPStatus.UNPROCESSABLE_ENTITY, str(error)) from error
     if len(claims) > MAX_CLAIMS:

@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from typing import NamedTuple
 
 from fever_pipeline.core.records import Claim, Result
+from fever_pipeline.corpus.context import Context
 from fever_pipeline.pipeline.pipeline import Pipeline
 
 _BATCH_CLAIMS = 32
@@ -19,7 +20,13 @@ class QueueFullError(Exception):
 class _Job(NamedTuple):
     claims: Sequence[str]
     explain: bool
+    context: Context | None
     future: "Future[list[Result]]"
+
+    @property
+    def settings(self) -> object:
+        """Jobs share a batch only if these are equal."""
+        return self.explain, self.context
 
 
 class Batcher:
@@ -32,8 +39,10 @@ class Batcher:
         self.batches = 0
         threading.Thread(target=self._work, daemon=True).start()
 
-    def submit(self, claims: Sequence[str], explain: bool) -> "Future[list[Result]]":
-        job = _Job(claims, explain, Future())
+    def submit(
+        self, claims: Sequence[str], explain: bool, context: Context | None = None
+    ) -> "Future[list[Result]]":
+        job = _Job(claims, explain, context, Future())
         with self._changed:
             if self.waiting + len(claims) > self._max_queue:
                 raise QueueFullError(
@@ -57,7 +66,9 @@ class Batcher:
             self._changed.wait_for(lambda: self._jobs)
             jobs = [self._jobs.popleft()]
             size = len(jobs[0].claims)
-            while self._jobs and self._jobs[0].explain == jobs[0].explain and size < _BATCH_CLAIMS:
+            while (
+                self._jobs and self._jobs[0].settings == jobs[0].settings and size < _BATCH_CLAIMS
+            ):
                 jobs.append(self._jobs.popleft())
                 size += len(jobs[-1].claims)
             self.waiting -= size
@@ -67,7 +78,9 @@ class Batcher:
     def _answer(self, jobs: list[_Job]) -> None:
         claims = [Claim(number, text) for job in jobs for number, text in enumerate(job.claims, 1)]
         try:
-            results = list(self._pipeline.run(claims, explain=jobs[0].explain))
+            results = list(
+                self._pipeline.run(claims, explain=jobs[0].explain, context=jobs[0].context)
+            )
         except Exception as error:
             # One request's fault must not fail those that shared its batch.
             if len(jobs) == 1:

@@ -26,6 +26,11 @@ Text = Annotated[str, AfterValidator(_whole_characters)]
 ClaimText = Annotated[str, AfterValidator(_checkable)]
 
 
+class Passage(BaseModel):
+    title: Text = ""
+    text: Text
+
+
 class CheckRequest(BaseModel):
     """Give exactly one of `claim`, `claims` and `text`."""
 
@@ -36,6 +41,9 @@ class CheckRequest(BaseModel):
     claim: ClaimText | None = None
     claims: Annotated[list[ClaimText], Field(min_length=1, max_length=MAX_CLAIMS)] | None = None
     text: Text | None = Field(None, description="An article, to check sentence by sentence.")
+    context: Text | list[Text | Passage] | None = Field(
+        None, description="Sources to check against, in place of the server's corpus."
+    )
     explain: bool = False
     min_confidence: float | None = Field(None, ge=0, le=1)
 
@@ -50,6 +58,9 @@ class CheckedClaim(BaseModel):
     id: int
     claim: str
     text: str | None = Field(None, description="For a text: the sentence as it was written.")
+    start: int | None = None
+    end: int | None = None
+    unclear_subject: bool | None = None
     corpus: str = Field(description="What the verdict is according to.")
     predicted_label: Label
     probabilities: dict[Label, float]
@@ -60,8 +71,27 @@ class CheckedClaim(BaseModel):
     explanation: Explanation | None = None
 
 
+class Part(BaseModel):
+    """A part of a text: a statement that was checked, or words that were `skipped`."""
+
+    start: int
+    end: int
+    text: str
+    skipped: str | None = None
+    checked_as: str | None = None
+    unclear_subject: bool | None = None
+    predicted_label: Label | None = None
+    probabilities: dict[Label, float] | None = None
+    sentences: list[Sentence] | None = None
+
+
 class CheckResponse(BaseModel):
+    """All but `results` are for a `text`."""
+
     results: list[CheckedClaim]
+    predicted_label: Label | None = None
+    supported_share: float | None = None
+    statements: list[Part] | None = None
 
 
 class Health(BaseModel):

@@ -28,6 +28,9 @@ _NEXT_CHARACTER = re.compile(r"\W{0,12}(\w)")
 _SMALL_LAST_WORD = re.compile(
     r"(?:,|\b(?:a|an|the|of|in|on|at|to|by|for|from|with|and|or|not|that|is|are|was|were|as|than))\s*$"
 )
+_ENTRY = re.compile(r"\s*[^\s:.][^:.]{0,50}: \S")
+# A shorter line was ended by its writer, unless its words run on.
+_WRAPPED_LINE = 50
 _WINDOW = 20_000
 
 
@@ -55,6 +58,14 @@ def runs_on(line: str, following: str) -> bool:
     if ends_sentence(line) and not _NEVER_LAST.search(line[-12:]):
         return False
     return following.lstrip()[:1].islower() or bool(_SMALL_LAST_WORD.search(line[-12:]))
+
+
+def is_wrapped(line: str, following: str) -> bool:
+    """Whether a line break is only wrapping, rather than the end of a statement or an entry."""
+    if _ENTRY.match(following) and (_ENTRY.match(line) or not runs_on(line, following)):
+        return False
+    is_stub = len(following.split()) < 3 and ends_sentence(following)
+    return len(line) >= _WRAPPED_LINE or is_stub or runs_on(line, following)
 
 
 def _cuts(text: str) -> Iterator[int]:

@@ -1,132 +1,91 @@
-"""An article or a chatbot's answer as claims, a sentence each."""
+"""Which of a text's sentences state something, and the words that only frame a statement."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
-from fever_pipeline.core.errors import FeverError
 from fever_pipeline.text.claims import claim_problem
-from fever_pipeline.text.sentences import split_sentences
-from fever_pipeline.text.words import english
+from fever_pipeline.text.names import has_verb
+from fever_pipeline.text.sentences import ends_sentence
 
-_MARKDOWN_HEADING = re.compile(r"#{1,6}\s+(.*)|\*\*([^*]*[^*.!])\*\*:?$")
-_LIST_MARK = re.compile(r"(?:[-*+\u2022>]|\d{1,3}[.)])\s+")
-_RULE = re.compile(r"[-=*_]{3,}")
-_INLINE_MARKS = re.compile(r"\[([^\[\]]+)\]\(https?://[^)\s]+\)|\*\*|__|`|\[\d+\]")
-_ENDING = re.compile(r"[.!?]['\")\]\u201d\u2019]*$")
-_QUESTION = re.compile(r"\?!?['\")\]]*$")
-_PRONOUN = re.compile(r"(?:(He|She|It|They)('s)?|(His|Her|Its|Their))(?![\w'-])")
-_EMPTY_IT = re.compile(r"It(?:'s| is| was| seems| has been) (?:\w+ ){1,2}(?:that|to) ")
-_OPENING_PHRASE = re.compile(
-    r"(?:In|On|At|By|After|Before|During|Since|Today|However|Later|Born|According)\b[^,]{0,60}, "
+_SOURCE = (
+    r"(?:the )?(?:(?:given|provided|above|available|structured|retrieved) )*"
+    r"(?:passages?|context|documents?|sources?|text|data|information|article)"
+    r"(?: \d+(?:(?:,|,? and|,? &) \d+)*)?(?: (?:given|provided|above))?"
 )
-_NAME_PARTICLES = ("of", "the", "de", "da", "van", "von", "der", "and", "-", ".")
-_HEADING_WORDS = 10
-_VERBS = frozenset(["is", "are", "was", "were", "has", "have", "had"])
+_FRAME = re.compile(
+    rf"(?i)^(?:(?:based on|according to|as (?:stated|mentioned|noted) in) {_SOURCE}, |"
+    rf"{_SOURCE} (?:also )?(?:says|states|mentions|notes|explains|suggests|indicates) that )|"
+    rf" ?\((?:see |from |source: )?{_SOURCE}\)| ?\[\d{{1,3}}(?:, ?\d{{1,3}})*\]"
+)
+_NO_ANSWER = re.compile(
+    rf"(?i)^(?:\w+, )?(?:{_SOURCE} (?:do|does|did)(?: not|n't) (?:\w+ly )?(?:say|state|mention|"
+    r"provide|specify|contain|give|include|offer|address|discuss|answer|explain)\b|"
+    rf"none of {_SOURCE} |(?:i am |i'm |it is |we are )?(?:unable|not able|not possible) to "
+    r"(?:answer|determine|say|provide)|i (?:cannot|can't|could not|couldn't|do not|don't) "
+    r"(?:answer|find|know|determine|provide|have)|(?:there is )?no (?:\w+ )?"
+    r"(?:information|mention) (?:is |was )?(?:provided|given|available|about|on|of|in)\b)"
+)
+_SMALL_TALK = re.compile(
+    r"(?i)(?:sure|certainly|of course|absolutely|okay|ok|hello|hi|thanks|thank you|good luck|enjoy|"
+    r"you're welcome|(?:that's an? |what an? )?(?:great|good|excellent|interesting) question)"
+    r"(?: there| thing| for \w+(?: \w+)?| your \w+)?[.!,]*$|"
+    r"(?:i )?hope (?:this|that|it)\b|(?:please )?(?:let me know|feel free)\b|"
+    r"(?:\w+, )?i(?:'d| would|'m| am) (?:be )?(?:happy|glad)\b|"
+    r"(?:i'm sorry|i apologi[sz]e)[^,]{0,40}$|if you have any (?:\w+ )?questions"
+)
+_ANNOUNCEMENT = re.compile(r"(?i)(?:\w+[,!] )?here(?:'s| is| are)\b\s*")
+_POINTS_ON = re.compile(
+    r"(?i)\b(?:following|follows?|below|steps|includes?|including|are|is):?$|\bfollow"
+)
+_QUESTION = re.compile(r"\?!?['\")\]]*$")
+_CLAUSE = re.compile(
+    r"; (?:however, |and )?|, (?:but|and|while|whereas|although) "
+    r"(?=(?:the|it|its|he|his|she|her|they|their|there|[A-Z]\w+)\b)"
+)
+_LABEL_WORDS = 6
 
 
-@dataclass(frozen=True)
-class Piece:
-    """A sentence or heading as written, with the `claim` that it makes or why it is `skipped`."""
-
-    text: str
-    paragraph: int
-    claim: str | None = None
-    skipped: str | None = None
+def unframed(sentence: str) -> str:
+    """Without citations, or words such as "According to passage 2,"."""
+    words = _FRAME.sub("", sentence).strip()
+    return words[:1].upper() + words[1:] if words[:1] != sentence[:1] else words
 
 
-def pieces(text: str) -> list[Piece]:
-    found = []
-    subject = None
-    for number, (kind, paragraph) in enumerate(_paragraphs(text)):
-        if kind != "prose":
-            found.append(Piece(paragraph, number, skipped=kind))
-            if kind == "heading" and (named := _subject(paragraph, needs_verb=False)):
-                subject = named
-            continue
-        for sentence in split_sentences(paragraph):
-            if reason := _reason_to_skip(sentence):
-                found.append(Piece(sentence, number, skipped=reason))
-                continue
-            found.append(Piece(sentence, number, _with_subject(sentence, subject)))
-            if not _PRONOUN.match(sentence):
-                subject = _subject(sentence, needs_verb=True) or subject
-    return found
-
-
-def claims_of(found: Sequence[Piece]) -> list[str]:
-    if claims := [piece.claim for piece in found if piece.claim]:
-        return claims
-    raise FeverError("The text has no statement to check. Give it at least one whole sentence.")
-
-
-def _paragraphs(text: str) -> Iterator[tuple[str, str]]:
-    """(heading, code or prose; its text), with Markdown's marks taken off."""
-    blocks: list[tuple[str, str]] = []
-    in_code = is_open = False
-    for line in map(str.strip, text.splitlines()):
-        heading, item = _MARKDOWN_HEADING.match(line), _LIST_MARK.match(line)
-        if line.startswith("```"):
-            in_code = not in_code
-        elif not line or _RULE.fullmatch(line):
-            pass
-        elif in_code:
-            blocks.append(("code", line))
-        elif heading:
-            blocks.append(("heading", heading[1] or heading[2] or ""))
-        else:
-            if item:
-                blocks.append(("item", line[item.end() :]))
-            elif is_open and not (line[0].isupper() and _is_heading(blocks[-1][1])):
-                blocks[-1] = blocks[-1][0], f"{blocks[-1][1]} {line}"
-            else:
-                blocks.append(("prose", line))
-            is_open = True
-            continue
-        is_open = False
-    for kind, block in blocks:
-        plain = block if kind == "code" else _INLINE_MARKS.sub(lambda match: match[1] or "", block)
-        if kind == "prose" and len(blocks) > 1 and _is_heading(plain):
-            yield "heading", plain
-        elif plain.strip():
-            yield "prose" if kind == "item" else kind, plain
-
-
-def _is_heading(line: str) -> bool:
-    words = line.split()
-    return len(words) <= _HEADING_WORDS and not _ENDING.search(line) and not _VERBS & set(words)
-
-
-def _reason_to_skip(sentence: str) -> str | None:
+def reason_to_skip(sentence: str) -> str | None:
     if _QUESTION.search(sentence):
         return "question"
-    if sentence.endswith(":") or len(sentence.split()) < 2:
+    if _SMALL_TALK.match(sentence):
+        return "small talk"
+    if _NO_ANSWER.match(sentence):
+        return "says that the sources are silent"
+    is_lead = sentence.endswith(":") and (_POINTS_ON.search(sentence) or not has_verb(sentence))
+    if is_lead or (
+        _ANNOUNCEMENT.match(sentence)
+        and (sentence.endswith(":") or len(sentence.split()) <= _LABEL_WORDS)
+    ):
+        return "introduces what follows"
+    if len(sentence.split()) < 2:
         return "not a statement"
     return "too long" if claim_problem(sentence) else None
 
 
-def _with_subject(sentence: str, subject: str | None) -> str:
-    pronoun = _PRONOUN.match(sentence)
-    if not (pronoun and subject) or _EMPTY_IT.match(sentence):
-        return sentence
-    resolved = subject + ("'s" if pronoun[2] or pronoun[3] else "") + sentence[pronoun.end() :]
-    return sentence if claim_problem(resolved) else resolved
-
-
-def _subject(sentence: str, needs_verb: bool) -> str | None:
-    """The name that a sentence opens with, after any phrase such as 'In 1903,'."""
-    opening = _OPENING_PHRASE.match(sentence)
-    tokens = english().tokenizer(sentence[opening.end() if opening else 0 :])
-    end = 0
-    for token in tokens:
-        if token.text[0].isupper() or (end and token.text.isdigit()):
-            end = token.i + 1
-        elif not (end and token.text in _NAME_PARTICLES):
-            break
-    if end == 1 and tokens[0].text == "The" and len(tokens) > 2 and needs_verb:
-        # "The blue whale is ...": a common noun phrase ends at its verb.
-        end = next((token.i for token in tokens[2:5] if token.text in _VERBS), 1)
-    is_whole_heading = needs_verb or end == len(tokens)
+def lead_words(sentence: str) -> str:
+    """What a sentence that ends in a colon says of the items after it."""
     return (
-        tokens[:end].text if is_whole_heading and not all(t.is_stop for t in tokens[:end]) else None
+        _ANNOUNCEMENT.sub("", unframed(sentence), count=1).rstrip(":")
+        if sentence.endswith(":")
+        else ""
     )
+
+
+def is_label(line: str) -> bool:
+    """Whether a line that stands alone names what follows, as a heading does."""
+    is_short = len(line.split()) <= _LABEL_WORDS and not ends_sentence(line)
+    return is_short and not has_verb(line) and not re.search(r": \S|\d\d", line)
+
+
+def clauses(sentence: str) -> list[str]:
+    """The parts of a sentence that each have a subject and a verb; or else the whole."""
+    parts = _CLAUSE.split(sentence)
+    if not all(len(part.split()) >= 3 and has_verb(part) for part in parts):
+        return [sentence]
+    return parts

@@ -167,6 +167,18 @@ def test_the_app_by_keyboard(page, server):
     expect(page.locator("textarea")).to_have_value(f"{HOSTILE}?")
 
 
+def test_a_text_against_the_requests_own_context(server):
+    body = {
+        "text": "Why? Mars has five moons.",
+        "context": [{"title": "Mars", "text": "It has five moons."}],
+    }
+    reply = requests.post(f"{server}/check", json=body).json()
+    assert (reply["predicted_label"], len(reply["results"])) == ("SUPPORTS", 1)
+    skipped, checked = reply["statements"]
+    assert skipped == {"start": 0, "end": 4, "text": "Why?", "skipped": "question"}
+    assert (checked["sentences"][0]["start"], checked["sentences"][0]["end"]) == (0, 18)
+
+
 def test_the_openapi_page_needs_no_network(page, server):
     page.goto(f"{server}/docs")
     expect(page.get_by_text("/check", exact=True)).to_be_visible(timeout=60_000)

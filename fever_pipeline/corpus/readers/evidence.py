@@ -65,7 +65,7 @@ def evidence(blocks: Iterable[Block]) -> Iterator[Evidence]:
         unused = None
         path = tuple(tidy(each.text) for each in headings)
         if block.kind is Kind.ROW:
-            for text, quote in _row_parts(block):
+            for text, quote in row_parts(block):
                 yield Evidence(_plain(text), quote, path, block.caption, block.line, block.page)
             continue
         sentences = list(_sentences(block))
@@ -127,7 +127,7 @@ def _shortened(text: str, limit: int) -> str:
     return f"{text[: limit // 2].rpartition(' ')[0]} ... {text[-limit // 2 :].partition(' ')[2]}"
 
 
-def _row_parts(row: Block) -> Iterator[tuple[str, str]]:
+def row_parts(row: Block) -> Iterator[tuple[str, str]]:
     """(text, quote) for the whole row, or if it is wide for parts that each repeat its key."""
     cells = [(column.rstrip(": "), _joined(value)) for column, value in row.cells]
     if len(whole := _written(cells)) <= _ROW_CHARACTERS:

@@ -16,36 +16,10 @@ from fever_pipeline.text.sentences import runs_on
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _LISTS = ("ul", "ol", "dl")
 _BLOCKS = frozenset(
-    [
-        "p",
-        "div",
-        "li",
-        "dt",
-        "dd",
-        "blockquote",
-        "pre",
-        "section",
-        "article",
-        "main",
-        "header",
-        "footer",
-        "aside",
-        "address",
-        "details",
-        "summary",
-        "figure",
-        "figcaption",
-        "caption",
-        "fieldset",
-        "legend",
-        "form",
-        "center",
-        "hr",
-        "body",
-        "tr",
-        "td",
-        "th",
-    ]
+    """
+    p div li dt dd blockquote pre section article main header footer aside address details summary
+    figure figcaption caption fieldset legend form center hr body tr td th
+    """.split()
 ).union(_HEADINGS, _LISTS)
 _MAX_COLUMNS = 200
 _WORD = re.compile(r"[^\W\d_]{2}")

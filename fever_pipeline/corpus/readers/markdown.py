@@ -39,12 +39,12 @@ def read_mdx(data: bytes, name: str) -> Document:
     return markdown_document(decode(data, name), is_mdx=True)
 
 
-def markdown_document(text: str, is_mdx: bool = False) -> Document:
+def markdown_document(text: str, is_mdx: bool = False, indents_are_code: bool = True) -> Document:
     title, text = _without_front_matter(re.sub(r"\r\n?", "\n", text))
     text = _blanked(_DIRECTIVES, _blanked(_MDX, text) if is_mdx else text)
     closed = {name.lower() for slash, name in _TAG.findall(text) if slash}
     text = _SWALLOWING_TAG.sub(lambda m: m[0] if m[2].lower() in closed else f"{m[1]}&lt;", text)
-    parser = _parser(is_mdx)
+    parser = _parser(indents_are_code and not is_mdx)
     environment: dict[str, Any] = {}
     tokens = parser.parse(text, environment)
     for token in tokens:
@@ -54,13 +54,13 @@ def markdown_document(text: str, is_mdx: bool = False) -> Document:
 
 
 @cache
-def _parser(is_mdx: bool) -> MarkdownIt:
+def _parser(indents_are_code: bool) -> MarkdownIt:
     parser = MarkdownIt(options_update={"maxNesting": 100}).enable(["table", "strikethrough"])
     # A footnote that nothing refers to is still text, so they all stay where they are.
     parser.use(footnote_plugin, move_to_end=False).use(tasklists_plugin)
     parser.add_render_rule("footnote_reference_open", lambda *_: '<div class="footnotes">')
     parser.add_render_rule("footnote_reference_close", lambda *_: "</div>")
-    return parser.disable("code") if is_mdx else parser
+    return parser if indents_are_code else parser.disable("code")
 
 
 def _without_front_matter(text: str) -> tuple[str, str]:

@@ -66,7 +66,13 @@ def _reclassify(piece: Piece, following: Piece | None, body_size: float) -> None
         )
         # Just above a table, such a line is the table's own header.
         heads_table = following and following.rows and not _NUMBERED.match(piece.text)
-        if is_cut or heads_table or not is_short or piece.text[0].islower() or piece.size < _SMALLER * body_size:
+        if (
+            is_cut
+            or heads_table
+            or not is_short
+            or piece.text[0].islower()
+            or piece.size < _SMALLER * body_size
+        ):
             number = _NUMBERED.match(piece.text)
             piece.kind = "list_item" if number else "paragraph"
             piece.text = piece.text[number.end() if number else 0 :]

@@ -6,12 +6,10 @@ from collections.abc import Iterator
 from fever_pipeline.corpus.readers.blocks import LINE_BREAK, Block, Document, Kind
 from fever_pipeline.formats.decoding import decode
 from fever_pipeline.formats.fields import lines_of
-from fever_pipeline.text.sentences import runs_on
+from fever_pipeline.text.sentences import is_wrapped
 
 _ITEM = re.compile(r"(\s*)(?:[-*+\u2022\u25cf\u25e6]|\d{1,3}[.)]|\(?[a-z]\))\s+")
 _RULE = re.compile(r"([-=~^*_#])\1{2,}")
-# A shorter line was ended by its writer, unless its words run on.
-_WRAPPED_LINE = 50
 _LONGEST_HEADING = 100
 
 
@@ -30,9 +28,7 @@ def text_blocks(text: str) -> Iterator[Block]:
             level = underlines.setdefault(rule[1], len(underlines) + 1)
             block = block._replace(kind=Kind.HEADING, level=level)
         may_go_on = lines and line and not (rule or item)
-        if may_go_on and (
-            len(lines[-1]) >= _WRAPPED_LINE or raw[0].isspace() or runs_on(lines[-1], line)
-        ):
+        if may_go_on and (raw[0].isspace() or is_wrapped(lines[-1], line)):
             lines.append(line)
             continue
         if lines:

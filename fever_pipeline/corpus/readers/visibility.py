@@ -4,41 +4,20 @@ import re
 from typing import Any
 
 _UNSEEN_TAGS = frozenset(
-    [
-        "head",
-        "title",
-        "script",
-        "style",
-        "template",
-        "noscript",
-        "nav",
-        "svg",
-        "iframe",
-        "object",
-        "select",
-        "button",
-        "dialog",
-        "del",
-        "s",
-        "strike",
-        "rp",
-        "rt",
-    ]
+    """
+    head title script style template noscript nav svg iframe object select button dialog del s
+    strike rp rt
+    """.split()
 )
 _UNSEEN_ROLES = frozenset(
-    ["navigation", "banner", "contentinfo", "search", "menu", "menubar", "toolbar", "dialog"]
+    """
+    navigation banner contentinfo search menu menubar toolbar dialog
+    """.split()
 )
 _UNSEEN_CLASSES = frozenset(
-    [
-        "hidden",
-        "d-none",
-        "sr-only",
-        "visually-hidden",
-        "headerlink",
-        "permalink",
-        "mw-editsection",
-        "footnote-backref",
-    ]
+    """
+    hidden d-none sr-only visually-hidden headerlink permalink mw-editsection footnote-backref
+    """.split()
 )
 _UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through", re.I)
 _ORDINALS = ("st", "nd", "rd", "th")
