@@ -95,7 +95,8 @@ def _figures(pairs: Sequence[tuple[bool, bool]]) -> str:
     spread = (caught * (1 - caught) / wrong.sum() + alarms * (1 - alarms) / (~wrong).sum()) ** 0.5
     return (
         f"balanced {50 * (caught + 1 - alarms):.1f} (+-{98 * spread:.1f}), "
-        f"caught {100 * caught:.0f}, false alarms {100 * alarms:.0f}, F1 {100 * f1:.1f}, n={len(pairs)}"
+        f"caught {100 * caught:.0f}, false alarms {100 * alarms:.0f}, "
+        f"F1 {100 * f1:.1f}, n={len(pairs)}"
     )
 
 

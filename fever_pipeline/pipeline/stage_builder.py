@@ -26,9 +26,9 @@ if TYPE_CHECKING:
     from fever_pipeline.corpus.wiki.corpus import WikiCorpus
 
 PRESETS = {
-    "default": ShortlistSizes(shortlist=16, hop_shortlist=2, passage_shortlist=40),
-    "accurate": ShortlistSizes(shortlist=16, hop_shortlist=2, passage_shortlist=40),
-    "fast": ShortlistSizes(shortlist=5, hop_shortlist=0, passage_shortlist=16),
+    "default": ShortlistSizes(shortlist=16, hop_shortlist=2, passage_shortlist=24),
+    "accurate": ShortlistSizes(shortlist=16, hop_shortlist=2, passage_shortlist=24),
+    "fast": ShortlistSizes(shortlist=5, hop_shortlist=0, passage_shortlist=12),
 }
 _log = logging.getLogger(__name__)
 

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from fever_pipeline.core.digest import digest
 from fever_pipeline.core.records import Claim, Sentence
 from fever_pipeline.corpus.context import ContextPages
-from fever_pipeline.corpus.shortlist import passage_shortlist
 from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.selection.neighbours import neighbours
-from fever_pipeline.selection.ranking import best_first, ranked
+from fever_pipeline.selection.ranking import best_first, passage_candidates, ranked
 
 _SHORTLIST = 16
 # A statement in an answer often draws on several places, so it gets more than five sentences.
@@ -27,7 +26,7 @@ class ContextSelector:
         self, claims: Sequence[Claim], pages: Sequence[Sequence[str]]
     ) -> list[list[Sentence]]:
         own, texts = self._context.pages, [claim.text for claim in claims]
-        shortlists = [passage_shortlist(text, own, _SHORTLIST) for text in texts]
+        shortlists = [passage_candidates(text, own, _SHORTLIST) for text in texts]
         return [
             list(
                 map(

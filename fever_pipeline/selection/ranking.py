@@ -1,21 +1,55 @@
 """Scoring shortlists with the ranker."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 from fever_pipeline.core.records import Sentence
+from fever_pipeline.corpus.pages import Page
+from fever_pipeline.corpus.shortlist import passage_shortlist
 from fever_pipeline.models.ranker import Ranker
+
+# Both are in the ranker's unit, the margin of its hinge loss.
+_BEST_MATCH_BONUS = 2.0
+_SAME_PAGE_COST = 0.3
+
+
+def passage_candidates(claim: str, passages: Sequence[Page], size: int) -> list[Sentence]:
+    """A shortlist whose scores start from its order. The ranker alone overlooks the exact names
+    of options and products, which a match of words does not."""
+    return [
+        replace(sentence, score=_BEST_MATCH_BONUS * (1 - position / size))
+        for position, sentence in enumerate(passage_shortlist(claim, passages, size))
+    ]
 
 
 def ranked(
     ranker: Ranker, claims: list[str], shortlists: list[list[Sentence]]
 ) -> list[list[Sentence]]:
-    scores = ranker.scores(
-        [[(c, s.titled_text) for s in group] for c, group in zip(claims, shortlists, strict=True)]
-    )
+    """Each shortlist with the ranker's scores added to its own, best first."""
+    cases = list(zip(claims, shortlists, strict=True))
+    scores = ranker.scores([[(claim, s.titled_text) for s in group] for claim, group in cases])
     return [
-        best_first([replace(s, score=score) for s, score in zip(group, its_scores, strict=True)])
-        for group, its_scores in zip(shortlists, scores, strict=True)
+        best_first(
+            [replace(s, score=round(s.score + x, 4)) for s, x in zip(group, own, strict=True)]
+        )
+        for group, own in zip(shortlists, scores, strict=True)
     ]
+
+
+def spread_over_articles(sentences: list[Sentence], passages: set[str]) -> list[Sentence]:
+    """Each further sentence of one article costs a little, or they would crowd out the second
+    page that a claim may need. `sentences` are best first."""
+    seen: Counter[str] = Counter()
+    spread = []
+    for sentence in sentences:
+        spread.append(
+            replace(
+                sentence, score=round(sentence.score - _SAME_PAGE_COST * seen[sentence.page], 4)
+            )
+        )
+        seen[sentence.page] += sentence.page not in passages
+    return best_first(spread)
 
 
 def best_first(sentences: list[Sentence]) -> list[Sentence]:

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from fever_pipeline.core.digest import digest
 from fever_pipeline.core.records import MAX_EVIDENCE, Claim, Sentence
 from fever_pipeline.corpus.pages import Origin, Page, PageSource
-from fever_pipeline.corpus.shortlist import passage_shortlist, shortlist
+from fever_pipeline.corpus.shortlist import shortlist
 from fever_pipeline.models.hop_scores import hop_query, hop_score
 from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.selection import ranking
@@ -50,16 +50,18 @@ class RankingSelector:
         ranked = ranking.ranked(self._ranker, texts, shortlists)
         if self._sizes.hop_shortlist:
             ranked = self._add_hops(texts, ranked, list(map(self._hops, texts, ranked, loaded)))
-        return [
-            ranking.best_first(sentences + neighbours(sentences[:1], its_pages))[:MAX_EVIDENCE]
-            for sentences, its_pages in zip(ranked, loaded, strict=True)
-        ]
+        return list(map(self._five, ranked, loaded))
+
+    def _five(self, ranked: list[Sentence], pages: list[Page]) -> list[Sentence]:
+        passages = {page.id for page in pages if page.origin is not Origin.ARTICLE}
+        found = ranking.best_first(ranked + neighbours(ranked[:1], pages))
+        return ranking.spread_over_articles(found, passages)[:MAX_EVIDENCE]
 
     def _shortlist(self, claim: str, pages: list[Page]) -> list[Sentence]:
         articles = [page for page in pages if page.origin is Origin.ARTICLE]
         passages = [page for page in pages if page.origin is not Origin.ARTICLE]
         found = shortlist(claim, articles, self._sizes.shortlist)
-        return found + passage_shortlist(claim, passages, self._sizes.passage_shortlist)
+        return found + ranking.passage_candidates(claim, passages, self._sizes.passage_shortlist)
 
     def _hops(self, claim: str, ranked: list[Sentence], pages: list[Page]) -> list[Hop]:
         """A document's headings are no names to follow."""
