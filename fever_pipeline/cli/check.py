@@ -2,6 +2,7 @@
 
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -46,8 +47,10 @@ def check(
 ) -> None:
     """Check claims or a text, and print each verdict with its evidence."""
     from fever_pipeline.core.progress import progress
+    from fever_pipeline.corpus.context import ContextPages
     from fever_pipeline.formats.decoding import decode, file_name, read_bytes
     from fever_pipeline.formats.output import check_destination
+    from fever_pipeline.pipeline import review
     from fever_pipeline.report import terminal
     from fever_pipeline.report.findings import CONTEXT_NAME, Findings
 
@@ -72,9 +75,9 @@ def check(
     assert claims
 
     pipeline = flags.pipeline()
-    checked = pipeline.run(
-        claims, explain=explain or bool(html and pipeline.can_explain), context=context or None
-    )
+    sources = ContextPages(context) if context else None
+    explained = explain or bool(html and pipeline.can_explain)
+    checked = review.results(pipeline, claims, explained, sources)
     results = list(
         progress("check", "claim", len(claims), len(claims) >= _BAR_FROM, iterable=checked)
     )
@@ -87,7 +90,8 @@ def check(
         from fever_pipeline.core.storage import write_text
         from fever_pipeline.report.pages import check_page
 
-        write_text(html, check_page(findings))
+        passages = review.passages(pipeline, results, sources)
+        write_text(html, check_page(replace(findings, passages=passages)))
     if as_json:
         for row in findings.rows():
             print(json.dumps(row))

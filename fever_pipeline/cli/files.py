@@ -16,7 +16,7 @@ from fever_pipeline.formats.output_fields import before_stage
 from fever_pipeline.formats.record_json import Row
 
 if TYPE_CHECKING:
-    from fever_pipeline.pipeline.ray_engine import Work
+    from fever_pipeline.pipeline.workers import Work
 
 Source = Annotated[
     Path,
@@ -46,21 +46,26 @@ class EngineFlags:
         str | None, Option(help="A Ray cluster; without it, one is started here.")
     ] = None
     workers: Annotated[
-        int | None, Option(min=1, help="Ray workers. [default: one a GPU, or a core]")
+        int | None,
+        Option(min=1, help="Worker processes. [default: with a GPU, or on Ray, what fits]"),
     ] = None
 
     def spread(
         self, work: "Work", flags: PipelineFlags
     ) -> Callable[[Iterable[Any]], Iterable[Row]]:
-        """A function that does the work on items, here or on Ray."""
+        """A function that does the work on items, here, in workers or on Ray."""
         if self.engine is Engine.ray:
             from fever_pipeline.pipeline.ray_engine import run_on_ray
 
             return lambda items: run_on_ray(
                 items, flags.settings(), work, self.address, self.workers
             )
-        if self.address or self.workers:
-            raise FeverError("--address and --workers are for Ray. Add --engine ray.")
+        if self.address:
+            raise FeverError("--address is for Ray. Add --engine ray.")
+        from fever_pipeline.pipeline.workers import run_in_workers, suited_workers
+
+        if count := self.workers or suited_workers(flags.settings()):
+            return lambda items: run_in_workers(items, flags.settings(), work, count)
         return lambda items: work(flags.pipeline(), items)
 
 

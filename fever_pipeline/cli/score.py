@@ -21,6 +21,12 @@ def score(
     ] = None,
     as_json: AsJson = False,
     html: Html = None,
+    errors: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write every error, as JSON Lines.")
+    ] = None,
+    index: Annotated[
+        Path | None, Option(metavar="DIR", help="The run's corpus, to quote the gold sentences.")
+    ] = None,
     input_flags: InputFlags,
 ) -> None:
     """Score predictions as FEVER's official scorer does, and break the result down."""
@@ -30,22 +36,25 @@ def score(
     from fever_pipeline.scoring.figures import figures
     from fever_pipeline.scoring.matching import outcomes, read_gold
 
-    if html:
-        check_destination(html, [predictions, gold, against])
+    for out in filter(None, [html, errors]):
+        check_destination(out, [predictions, gold, against])
     golds = read_gold(gold, input_flags.read_options())
     ours = outcomes(predictions, golds)
     theirs = outcomes(against, golds) if against else None
     result = figures(ours)
     if theirs:
         result["against"] = compare(ours, theirs)
-    if html:
+    if html or errors:
         from fever_pipeline.core.storage import write_text
-        from fever_pipeline.report.pages import score_page
+        from fever_pipeline.corpus.index import Index
+        from fever_pipeline.report.score_page import case_json, cases, score_page
 
-        write_text(
-            html,
-            score_page(result, ours, theirs, predictions.name, against.name if against else None),
-        )
+        found, corpus = cases(ours, theirs), Index(index) if index else None
+        if html:
+            other_name = against.name if against else None
+            write_text(html, score_page(result, found, corpus, predictions.name, other_name))
+        if errors:
+            write_text(errors, "".join(json.dumps(case_json(c, corpus)) + "\n" for c in found))
     for note in result["notes"]:
         logging.getLogger(__name__).warning(note)
     print(json.dumps(result, indent=2) if as_json else score_text(result))

@@ -11,6 +11,7 @@ from fever_pipeline.core.digest import digest
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.core.records import Sentence
 from fever_pipeline.corpus.pages import Page
+from fever_pipeline.corpus.shortlist import PassageShortlister
 from fever_pipeline.text.alignment import Aligner
 
 ContextItem = str | Mapping[str, str] | Path
@@ -19,8 +20,11 @@ Context = ContextItem | Sequence[ContextItem]
 
 
 class ContextPages:
-    def __init__(self, context: Context) -> None:
+    """`files` are the pages of files that have been read already."""
+
+    def __init__(self, context: Context, files: Sequence[Page] = ()) -> None:
         self._items = as_list(context, Mapping, Path)
+        self._files = files
         for item in self._items:
             is_titled = isinstance(item, Mapping) and isinstance(item.get("text"), str)
             if not (is_titled or isinstance(item, str | Path)):
@@ -32,14 +36,23 @@ class ContextPages:
 
     @cached_property
     def pages(self) -> list[Page]:
-        return [
+        read = (
             page for number, item in enumerate(self._items) for page in self._read(number, item)
-        ]
+        )
+        return [*read, *self._files]
+
+    @cached_property
+    def shortlister(self) -> PassageShortlister:
+        return PassageShortlister(self.pages)
+
+    def existing(self, ids: Sequence[str]) -> list[Page]:
+        wanted = set(ids)
+        return [page for page in self.pages if page.id in wanted]
 
     @cached_property
     def fingerprint(self) -> str:
         """Files are known by what they hold, so they are read even when the results are cached."""
-        if any(isinstance(item, Path) for item in self._items):
+        if self._files or any(isinstance(item, Path) for item in self._items):
             return digest([(p.id, p.title, p.source, p.place, p.lines) for p in self.pages])
         return digest(
             [

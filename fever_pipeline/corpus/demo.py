@@ -12,6 +12,12 @@ from fever_pipeline.corpus.index_writer import writing_index
 from fever_pipeline.corpus.pages import Line, Page, page_id
 
 _CORPUS = RESOURCES / "demo-corpus.toml"
+EXAMPLES = (
+    "Marie Curie won two Nobel Prizes.",
+    "The Eiffel Tower was completed in 1925.",
+    "Albert Einstein owned a parrot.",
+    "Mars has two moons. It is the largest planet.",
+)
 
 
 def demo_pages() -> list[Page]:

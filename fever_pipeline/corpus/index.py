@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.core.storage import read_manifest
-from fever_pipeline.corpus.pages import Page
+from fever_pipeline.corpus.pages import Origin, Page
 from fever_pipeline.corpus.search import Search
 from fever_pipeline.corpus.store import PageStore
 from fever_pipeline.text.normal_forms import name_key, terms
@@ -16,6 +16,7 @@ INDEX_FORMAT = 2
 MANIFEST = "index.json"
 LOCK = ".index.lock"
 DATA_FOLDER = re.compile(r"pages-[0-9a-f]{32}")
+_TITLE_WORD_LETTERS = 24
 
 
 class Index:
@@ -61,6 +62,26 @@ class Index:
     def matching(self, text: str, limit: int) -> list[str]:
         hits = self.search.matching(list(dict.fromkeys(terms(text))), limit)
         return [self.store.id_and_title(number)[0] for number, _ in hits]
+
+    def titles(self, holding: str, limit: int) -> list[tuple[str, str]]:
+        """The ids and titles of pages whose title holds these words, or else of the first pages."""
+        words = [word[:_TITLE_WORD_LETTERS] for word in name_key(holding).split()]
+        first = range(1, min(self.search.size, limit) + 1)
+        numbers = self.search.with_in_title(words, limit) if words else first
+        return list(map(self.store.id_and_title, numbers))
+
+    def beside(self, page: Page) -> tuple[Page | None, Page | None]:
+        """The passages before and after this one in its document."""
+        number = self.store.number(page.id)
+        before, after = (
+            self.store.page(n) if 1 <= n <= self.search.size else None
+            for n in (number - 1, number + 1)
+        )
+        is_document = page.origin is Origin.DOCUMENT
+        return (
+            before if is_document and before and before.source == page.source else None,
+            after if is_document and after and after.source == page.source else None,
+        )
 
     def named(self, names: Sequence[str], context: str) -> dict[str, list[Page]]:
         context_terms = list(dict.fromkeys(terms(context)))

@@ -101,6 +101,13 @@ class Search:
         query = Query.fuzzy_term_query(self._schema, "name", name, distance=1)
         return [number for number, _ in self._top([(Occur.Must, query)], limit)]
 
+    def with_in_title(self, words: Sequence[str], limit: int) -> list[int]:
+        """Pages whose title holds each of these parts of words, which are letters and digits."""
+        clauses = [
+            (Occur.Must, Query.regex_query(self._schema, "title", f".*{word}.*")) for word in words
+        ]
+        return sorted(number for number, _ in self._top(clauses, limit))
+
     def covering(self, name: str, weights: Mapping[str, float], limit: int) -> list[Hit]:
         """Namesakes by the summed weights of the terms that they hold, however long they are."""
         clauses = self._within("name", name, list(weights))

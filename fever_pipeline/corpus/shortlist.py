@@ -15,14 +15,20 @@ _LEAD_BONUS = 0.6
 _NEIGHBOUR_SHARE, _PASSAGE_SHARE = 0.25, 0.4
 
 
-def bm25_shares(query: Sequence[str], texts: Sequence[str]) -> list[float]:
-    """Each text's BM25 score for the query terms, as a share of the best."""
-    # BM25Plus, since BM25Okapi can put a non-match first among few texts. Neither takes empty ones.
-    documents = [terms(text) or [""] for text in texts]
-    if not documents:
-        return []
-    scores = BM25Plus(documents, b=0.3, delta=0).get_scores(list(query))
-    return [float(score) for score in scores / (scores.max() or 1.0)]
+class Bm25Shares:
+    """Gives each text's BM25 score for a query's terms, as a share of the best."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        # BM25Okapi can put a non-match first among few texts. Neither takes empty ones.
+        documents = [terms(text) or [""] for text in texts]
+        self._bm25 = BM25Plus(documents, b=0.3, delta=0) if documents else None
+
+    def __call__(self, query: Sequence[str]) -> list[float]:
+        if self._bm25 is None:
+            return []
+        scores = self._bm25.get_scores(list(query))
+        shares: list[float] = (scores / (scores.max() or 1.0)).tolist()
+        return shares
 
 
 def shortlist(claim: str, pages: Sequence[Page], size: int) -> list[Sentence]:
@@ -32,25 +38,37 @@ def shortlist(claim: str, pages: Sequence[Page], size: int) -> list[Sentence]:
         for line in page.lines:
             sentences.append(page.sentence(line))
             priors.append(page_bonus + _LEAD_BONUS * (line.number == 0))
-    matches = bm25_shares(terms(claim), [sentence.titled_text for sentence in sentences])
+    matches = Bm25Shares([sentence.titled_text for sentence in sentences])(terms(claim))
     order = sorted(range(len(sentences)), key=lambda i: -(matches[i] + priors[i]))
     return [sentences[i] for i in order[:size]]
 
 
-def passage_shortlist(claim: str, pages: Sequence[Page], size: int) -> list[Sentence]:
+class PassageShortlister:
     """A document's first sentences are no likelier than others. A sentence counts for more if
     those beside it match too, or its whole passage does: it may share few words with the claim."""
-    query = terms(claim)
-    sentences = [page.sentence(line) for page in pages for line in page.lines]
-    own = bm25_shares(query, [sentence.titled_text for sentence in sentences])
-    wholes = [" ".join([page.title, *(line.text for line in page.lines)]) for page in pages]
-    of_page = dict(zip((page.id for page in pages), bm25_shares(query, wholes), strict=True))
 
-    def score(i: int) -> float:
-        page = sentences[i].page
-        near = [own[j] for j in (i - 1, i + 1) if 0 <= j < len(own) and sentences[j].page == page]
-        return (
-            own[i] + _NEIGHBOUR_SHARE * max(near, default=own[i]) + _PASSAGE_SHARE * of_page[page]
+    def __init__(self, pages: Sequence[Page]) -> None:
+        self._ids = [page.id for page in pages]
+        self._sentences = [page.sentence(line) for page in pages for line in page.lines]
+        self._of_sentences = Bm25Shares([sentence.titled_text for sentence in self._sentences])
+        self._of_pages = Bm25Shares(
+            [" ".join([page.title, *(line.text for line in page.lines)]) for page in pages]
         )
 
-    return [sentences[i] for i in sorted(range(len(sentences)), key=score, reverse=True)[:size]]
+    def __call__(self, claim: str, size: int) -> list[Sentence]:
+        query, sentences = terms(claim), self._sentences
+        own = self._of_sentences(query)
+        of_page = dict(zip(self._ids, self._of_pages(query), strict=True))
+
+        def score(i: int) -> float:
+            page = sentences[i].page
+            near = [
+                own[j] for j in (i - 1, i + 1) if 0 <= j < len(own) and sentences[j].page == page
+            ]
+            return (
+                own[i]
+                + _NEIGHBOUR_SHARE * max(near, default=own[i])
+                + _PASSAGE_SHARE * of_page[page]
+            )
+
+        return [sentences[i] for i in sorted(range(len(sentences)), key=score, reverse=True)[:size]]

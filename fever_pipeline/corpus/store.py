@@ -61,6 +61,9 @@ class PageStore:
     def page(self, number: int) -> Page:
         return _decode(self._select("SELECT page FROM pages WHERE number = ?", number)[0])
 
+    def number(self, identifier: str) -> int:
+        return int(self._select("SELECT number FROM pages WHERE key = ?", nfc(identifier))[0])
+
     def as_read(self, number: int) -> Page:
         """A page as its reader gave it, to be stored again."""
         return _stored(self._select("SELECT page FROM pages WHERE number = ?", number)[0], True)

@@ -56,7 +56,7 @@ def write_rows(out: Path, rows: Iterable[Row], input_columns: Sequence[str]) -> 
             with io.TextIOWrapper(binary, encoding, "backslashreplace", newline="") as text:
                 if suffix in (".csv", ".tsv"):
                     writer = csv.writer(text, delimiter="," if suffix == ".csv" else "\t")
-                    writer.writerows(map(_inert, cells) for cells in _table(rows, input_columns))
+                    writer.writerows(map(inert, cells) for cells in _table(rows, input_columns))
                 elif suffix == ".json":
                     _write_json_array(text, rows)
                 else:
@@ -127,7 +127,8 @@ def _with_summary(row: Row) -> Row:
     return row | summary
 
 
-def _inert(cell: Any) -> Any:
+def inert(cell: Any) -> Any:
+    """A CSV cell that no spreadsheet takes for a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
 
 

@@ -26,6 +26,8 @@ class Runtime:
 
     device: str = "auto"
     cpu: str = "int8"
+    # Whether two threads may run encoders at once.
+    overlaps_stages = True
 
     def __post_init__(self) -> None:
         for name, value, known in [
@@ -98,3 +100,9 @@ def _may_have_gpu() -> bool:
     if sys.platform == "win32":
         return ctypes.util.find_library("nvcuda") is not None
     return any(Path(node).exists() for node in ("/dev/nvidiactl", "/dev/dxg", "/dev/kfd"))
+
+
+def usable_cores() -> int:
+    if setting := os.environ.get("OMP_NUM_THREADS", "").strip():
+        return max(1, int(setting.split(",")[0]))
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

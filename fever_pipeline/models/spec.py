@@ -12,6 +12,7 @@ from fever_pipeline.models.hub import model_folder
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
+    from tokenizers import Encoding
 
 MINILM = "cross-encoder/ms-marco-MiniLM-L6-v2"
 DEBERTA = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
@@ -40,6 +41,11 @@ class NodeTokens(NamedTuple):
     ids: tuple[int, ...]
     type_ids: tuple[int, ...]
     nodes: tuple[int, ...]
+
+    @classmethod
+    def without_nodes(cls, encoding: "Encoding") -> "NodeTokens":
+        """A sequence of which only [CLS] is wanted."""
+        return cls(tuple(encoding.ids), tuple(encoding.type_ids), (0,) * len(encoding))
 
 
 @dataclass(frozen=True)

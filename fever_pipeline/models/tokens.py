@@ -26,22 +26,23 @@ class TextTokenizer:
         self._tokenizer.encode_special_tokens = True
         self.frame = self._tokenizer.post_process
 
-    def claim(self, claim: str) -> Encoding:
-        tokens = self._tokenizer.encode(claim, add_special_tokens=False)
-        if len(tokens) > _MAX_CLAIM_TOKENS:
-            raise FeverError(
-                f"The claim {claim[:40]!r}... is {len(tokens)} tokens, and the limit is "
-                f"{_MAX_CLAIM_TOKENS}. Split it into single statements."
-            )
-        return tokens
+    def claims(self, claims: Sequence[str]) -> list[Encoding]:
+        encoded = self._tokenizer.encode_batch_fast(list(claims), add_special_tokens=False)
+        for claim, tokens in zip(claims, encoded, strict=True):
+            if len(tokens) > _MAX_CLAIM_TOKENS:
+                raise FeverError(
+                    f"The claim {claim[:40]!r}... is {len(tokens)} tokens, and the limit is "
+                    f"{_MAX_CLAIM_TOKENS}. Split it into single statements."
+                )
+        return list(encoded)
 
-    def cut(self, text: str, room: int) -> Encoding:
-        """The first `room` tokens of a text."""
-        tokens = self._tokenizer.encode(
-            text[: room * _CHARACTERS_PER_TOKEN], add_special_tokens=False
-        )
-        tokens.truncate(room)
-        return tokens
+    def cut(self, texts: Sequence[str], rooms: Sequence[int]) -> list[Encoding]:
+        """The first tokens of each text, as many as it has room for."""
+        starts = [text[: n * _CHARACTERS_PER_TOKEN] for text, n in zip(texts, rooms, strict=True)]
+        encoded = self._tokenizer.encode_batch_fast(starts, add_special_tokens=False)
+        for tokens, room in zip(encoded, rooms, strict=True):
+            tokens.truncate(room)
+        return list(encoded)
 
 
 _in_use: "WeakValueDictionary[EncoderSpec, TextTokenizer]" = WeakValueDictionary()
@@ -63,14 +64,15 @@ class PairTokenizer:
         self._tokenizer = text_tokenizer(spec)
 
     def __call__(self, pairs: Sequence[Pair]) -> list[Encoding]:
-        return [self._pair(claim, evidence) for claim, evidence in pairs]
-
-    def _pair(self, claim: str, evidence: str) -> Encoding:
-        claim_tokens = self._tokenizer.claim(claim)
-        evidence_tokens = self._tokenizer.cut(evidence, evidence_room(self._spec, claim_tokens))
-        if not (claim and evidence):
-            return self._tokenizer.frame(claim_tokens if claim else evidence_tokens)
-        first, second = claim_tokens, evidence_tokens
-        if not self._spec.claim_first:
-            first, second = second, first
-        return self._tokenizer.frame(first, second)
+        distinct = list(dict.fromkeys(claim for claim, _ in pairs))
+        claims = dict(zip(distinct, self._tokenizer.claims(distinct), strict=True))
+        rooms = [evidence_room(self._spec, claims[claim]) for claim, _ in pairs]
+        texts = self._tokenizer.cut([text for _, text in pairs], rooms)
+        framed = []
+        for (claim, evidence), text in zip(pairs, texts, strict=True):
+            if not (claim and evidence):
+                parts = [claims[claim] if claim else text]
+            else:
+                parts = [claims[claim], text] if self._spec.claim_first else [text, claims[claim]]
+            framed.append(self._tokenizer.frame(*parts))
+        return framed

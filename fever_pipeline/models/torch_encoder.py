@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from tokenizers import Encoding
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pad_sequence
 
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.models.folder import Tensors
@@ -67,39 +65,31 @@ class TorchEncoder(nn.Module):
 
     def forward(self, pairs: Sequence[Pair]) -> Tensor:
         """Each pair's [CLS] state: (pairs, width)."""
-        return torch.stack([states[0] for states in self._states(self._tokenize(pairs), 1)])
+        return torch.cat(self.nodes(list(map(NodeTokens.without_nodes, self._tokenize(pairs)))))
 
-    def nodes(self, sequences: Sequence[NodeTokens]) -> list[Tensor]:
-        """`encode_nodes`, with gradients."""
-        rows = []
-        for sequence, states in zip(sequences, self._states(sequences, MAX_TOKENS), strict=True):
-            nodes = torch.tensor([1, *(node + 1 if node else 0 for node in sequence.nodes[1:])])
-            members = nn.functional.one_hot(nodes).T[1:].to(states)
-            rows.append(members / members.sum(1, keepdim=True) @ states[: len(nodes)])
-        return rows
+    def nodes(self, sequences: Sequence[NodeTokens], device: str | None = None) -> list[Tensor]:
+        """`encode_nodes`, with gradients. Sequences run in batches of like length."""
+        rows: dict[int, Tensor] = {}
+        for batch in _batches([len(each.ids) for each in sequences], self._token_budget()):
+            means = self._node_means([sequences[i] for i in batch]).to(device)
+            rows |= {
+                i: own[: max(sequences[i].nodes) + 1] for i, own in zip(batch, means, strict=True)
+            }
+        return [rows[i] for i in range(len(sequences))]
 
     def encode(self, pairs: Sequence[Pair]) -> NDArray[Any]:
-        if not pairs:
-            return np.zeros((0, self.width), np.float32)
-        return self._inferred(lambda: [self(pairs)])[0]
+        rows = self.encode_nodes(list(map(NodeTokens.without_nodes, self._tokenize(pairs))))
+        return np.concatenate(rows) if rows else np.zeros((0, self.width), np.float32)
 
     def encode_nodes(self, sequences: Sequence[NodeTokens]) -> list[NDArray[Any]]:
-        return self._inferred(lambda: self.nodes(sequences))
-
-    def _states(self, sequences: Sequence[Encoding | NodeTokens], kept: int) -> list[Tensor]:
-        """The first `kept` states of each sequence. They run in batches of like length."""
-        states: dict[int, Tensor] = {}
-        for batch in _batches([len(each.ids) for each in sequences], self._token_budget()):
-            rows = self._run([sequences[i] for i in batch])[:, :kept].contiguous()
-            states.update(zip(batch, rows, strict=True))
-        return [states[i] for i in range(len(sequences))]
+        return self._inferred(lambda: self.nodes(sequences, "cpu"))
 
     def _inferred(self, compute: Callable[[], list[Tensor]]) -> list[NDArray[Any]]:
         on_cuda = self.transformer.device.type == "cuda"
         while True:
             try:
                 with torch.inference_mode(), torch.autocast("cuda", torch.float16, enabled=on_cuda):
-                    return [each.float().cpu().numpy() for each in compute()]
+                    return [each.float().numpy() for each in compute()]
             except torch.OutOfMemoryError as error:
                 if self._token_budget() <= MAX_TOKENS:
                     raise FeverError(
@@ -111,12 +101,14 @@ class TorchEncoder(nn.Module):
         on_cpu = self.transformer.device.type == "cpu"
         return int(self._budget_share * (_CPU_TOKEN_BUDGET if on_cpu else _GPU_TOKEN_BUDGET))
 
-    def _run(self, sequences: Sequence[Encoding | NodeTokens]) -> Tensor:
-        config = self.transformer.config
+    def _node_means(self, sequences: Sequence[NodeTokens]) -> Tensor:
+        config, longest = self.transformer.config, max(len(each.ids) for each in sequences)
 
         def padded(rows: Iterable[Sequence[int]], value: int = 0) -> Tensor:
-            tensors = [torch.tensor(row) for row in rows]
-            return pad_sequence(tensors, True, value).to(self.transformer.device)
+            table = np.full((len(sequences), longest), value)
+            for into, row in zip(table, rows, strict=True):
+                into[: len(row)] = row
+            return torch.from_numpy(table).to(self.transformer.device)
 
         inputs = {
             "input_ids": padded((each.ids for each in sequences), config.pad_token_id or 0),
@@ -125,7 +117,13 @@ class TorchEncoder(nn.Module):
         if getattr(config, "type_vocab_size", 0) > 1:
             inputs["token_type_ids"] = padded(each.type_ids for each in sequences)
         states: Tensor = self.transformer(**inputs).last_hidden_state
-        return states
+        if not (count := max(max(each.nodes) for each in sequences)):
+            return states[:, :1].clone()
+        members = nn.functional.one_hot(padded(each.nodes for each in sequences), count + 1)
+        shares = members.mT[:, 1:].to(states)
+        return torch.cat(
+            [states[:, :1], shares / shares.sum(2, keepdim=True).clamp(min=1) @ states], 1
+        )
 
 
 def _batches(lengths: Sequence[int], token_budget: int) -> Iterator[list[int]]:

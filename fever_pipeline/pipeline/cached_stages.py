@@ -33,13 +33,13 @@ class Stage(Generic[Worker]):
         load: Callable[[], object] | None = None,
     ) -> None:
         self.worker: Worker = worker
-        self._corpus = corpus
+        self.corpus = corpus
         self._load = load
 
     @property
     def fingerprint(self) -> str:
         own = self.worker.fingerprint
-        return digest(own, self._corpus.fingerprint) if self._corpus else own
+        return digest(own, self.corpus.fingerprint) if self.corpus else own
 
     def loaded(self) -> Worker:
         if self._load:

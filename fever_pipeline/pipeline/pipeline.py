@@ -109,11 +109,7 @@ class Pipeline:
         A `context` takes the corpus's place: a string, a list of strings or of {"title", "text"},
         or the `Path`s of files.
         """
-        batches = batched(_numbered(claims), self._builder.runtime.claims_per_batch)
-        found = self._in_corpus(batches) if context is None else self._in_context(batches, context)
-        for batch, pages, evidence in found:
-            verdicts = self.verify(batch, evidence, explain=explain)
-            yield from map(Result, batch, pages, map(with_deciding, evidence, verdicts), verdicts)
+        return self._results(claims, explain, None if context is None else ContextPages(context))
 
     def retrieve(self, claims: Claims) -> list[tuple[str, ...]]:
         return cached_stages.retrieve(self._retriever, self._cache, list(_numbered(claims)))
@@ -140,15 +136,42 @@ class Pipeline:
         listed = list(_numbered(claims))
         return cached_stages.verify(self._verifier, self._cache, listed, sentences, explain)
 
-    def _in_corpus(self, batches: Iterator[list[Claim]]) -> Iterator[_Found]:
-        return (
-            (batch, pages, self.select(batch, pages)) for batch, pages in self._retrieved(batches)
-        )
+    def _results(
+        self, claims: Claims, explain: bool, context: ContextPages | None
+    ) -> Iterator[Result]:
+        batches = batched(_numbered(claims), self._builder.runtime.claims_per_batch)
+        found = self._in_corpus(batches) if context is None else self._in_context(batches, context)
+        for batch, pages, evidence in found:
+            verdicts = self.verify(batch, evidence, explain=explain)
+            yield from map(Result, batch, pages, map(with_deciding, evidence, verdicts), verdicts)
 
-    def _in_context(self, batches: Iterator[list[Claim]], context: Context) -> Iterator[_Found]:
-        selector: Stage[Selector] = Stage(
-            ContextSelector(ContextPages(context), self._context_ranker)
-        )
+    def _in_corpus(self, batches: Iterator[list[Claim]]) -> Iterator[_Found]:
+        """Over a local index, find the evidence one batch ahead of the verifier."""
+
+        def find(batch: list[Claim]) -> _Found:
+            pages = self.retrieve(batch)
+            return batch, pages, self.select(batch, pages)
+
+        # Other stages may be bound to their thread, or too slow to wait for after Ctrl-C.
+        if not (
+            isinstance(self._retriever.worker, LinkingRetriever)
+            and isinstance(self._selector.worker, RankingSelector)
+            and self._builder.runtime.overlaps_stages
+        ):
+            yield from map(find, batches)
+            return
+        with ThreadPoolExecutor(1) as pool:
+            started = (pool.submit(find, batch) for batch in batches)
+            current = next(started, None)
+            while current:
+                following = next(started, None)
+                yield current.result()
+                current = following
+
+    def _in_context(
+        self, batches: Iterator[list[Claim]], context: ContextPages
+    ) -> Iterator[_Found]:
+        selector: Stage[Selector] = Stage(ContextSelector(context, self._context_ranker))
         for batch in batches:
             evidence = cached_stages.select(
                 selector, self._cache, batch, [()] * len(batch), CONTEXT_EVIDENCE
@@ -158,22 +181,6 @@ class Pipeline:
     @cached_property
     def _context_ranker(self) -> Ranker:
         return self._builder.context_ranker(self._chosen_selector)
-
-    def _retrieved(
-        self, batches: Iterator[list[Claim]]
-    ) -> Iterator[tuple[list[Claim], list[tuple[str, ...]]]]:
-        """Search a local index one batch ahead, while the models work."""
-        # Other retrievers may be bound to their thread, or too slow to wait for after Ctrl-C.
-        if not isinstance(self._retriever.worker, LinkingRetriever):
-            yield from ((batch, self.retrieve(batch)) for batch in batches)
-            return
-        with ThreadPoolExecutor(1) as pool:
-            started = ((batch, pool.submit(self.retrieve, batch)) for batch in batches)
-            current = next(started, None)
-            while current:
-                following = next(started, None)
-                yield current[0], current[1].result()
-                current = following
 
     @cached_property
     def _retriever(self) -> Stage[Retriever]:

@@ -5,7 +5,7 @@ import logging
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
@@ -14,14 +14,10 @@ from fever_pipeline.core.batching import batched
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.formats.record_json import Row
 from fever_pipeline.pipeline.pipeline import Pipeline
+from fever_pipeline.pipeline.workers import Settings, Work, check_spreadable
 
 _CLAIMS_PER_TASK = {"CPU": 16, "GPU": 256}
 _WORKER_BYTES = 2 << 30
-
-
-Settings = Mapping[str, Any]
-"""The arguments of `Pipeline`."""
-Work = Callable[[Pipeline, Iterable[Any]], Iterable[Row]]
 
 
 class _Worker:
@@ -48,10 +44,7 @@ def run_on_ray(
     workers: int | None,
 ) -> Iterator[Row]:
     """Do the `work` on batches of `items`, which are JSON values, and yield its rows in order."""
-    if settings["wiki"]:
-        raise FeverError(
-            "Workers would multiply a wiki's rate limit. Use --engine local, or an --index."
-        )
+    check_spreadable(settings)
     with _cluster(address) as ray:
         resources = ray.cluster_resources()
         unit = "GPU" if resources.get("GPU") and settings["device"] in ("auto", "cuda") else "CPU"

@@ -20,8 +20,6 @@ from fever_pipeline.pipeline.pipeline import Pipeline
 from fever_pipeline.scoring.gold import Gold, Pointer
 from fever_pipeline.text.normal_forms import nfc
 
-_BATCH = 64
-
 
 def run(
     pipeline: Pipeline, claims: Iterable[Any], explain: bool, min_confidence: float | None
@@ -37,19 +35,19 @@ def audit(pipeline: Pipeline, answers: Iterable[Any], threshold: float | None) -
 
 
 def retrieve(pipeline: Pipeline, claims: Iterable[Claim]) -> Iterator[Row]:
-    for batch in batched(claims, _BATCH):
+    for batch in batched(claims, _batch_size(pipeline)):
         yield from ({"predicted_pages": pages} for pages in pipeline.retrieve(batch))
 
 
 def select(pipeline: Pipeline, items: Iterable[tuple[Claim, Sequence[str]]]) -> Iterator[Row]:
-    for batch in batched(items, _BATCH):
+    for batch in batched(items, _batch_size(pipeline)):
         claims, pages = zip(*batch, strict=True)
         yield from map(evidence_json, pipeline.select(claims, pages))
 
 
 def select_gold(pipeline: Pipeline, golds: Iterable[Gold]) -> Iterator[Row]:
     """Claims without gold evidence get the selector's, since none would give their label away."""
-    for batch in batched(golds, _BATCH):
+    for batch in batched(golds, _batch_size(pipeline)):
         unverifiable = [gold.claim for gold in batch if not gold.groups]
         found = iter(pipeline.select(unverifiable, pipeline.retrieve(unverifiable)))
         for gold in batch:
@@ -66,11 +64,15 @@ def verify(
     min_confidence: float | None,
 ) -> Iterator[Row]:
     """An item is a claim, its sentences, and those sentences as the row gave them."""
-    for batch in batched(items, _BATCH):
+    for batch in batched(items, _batch_size(pipeline)):
         claims, evidence, given = zip(*batch, strict=True)
         verdicts = pipeline.verify(claims, evidence, explain=explain)
         for verdict, as_given in zip(verdicts, given, strict=True):
             yield deciding_json(as_given, verdict) | verdict_json(verdict, min_confidence)
+
+
+def _batch_size(pipeline: Pipeline) -> int:
+    return max(pipeline._builder.runtime.claims_per_batch, 64)
 
 
 def _gold_sentences(gold: Gold, corpus: PageSource) -> list[Sentence]:

@@ -1,27 +1,30 @@
 """The results of one check, with what a reader needs to weigh them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from fever_pipeline.core.records import LABELS, Label, Result, Sentence, Statement, TextResult
+from fever_pipeline.corpus.pages import Page
 from fever_pipeline.formats.record_json import Row, result_json, statement_json
 
 MARKS = {Label.SUPPORTS: "\u2713", Label.REFUTES: "\u2717", Label.NOT_ENOUGH_INFO: "?"}
-
-
 CONTEXT_NAME = "the context given"
 
 
 @dataclass(frozen=True)
 class Findings:
-    """For a `text`, `whole` has all of its parts, and `results` are those of the checked ones."""
+    """For a `text`, `whole` has all of its parts, and `results` are those of the checked ones.
+    `passages` are the pages that the evidence stands in, by id. `gaps` say what could not be read
+    in the sources."""
 
     results: Sequence[Result]
     corpus: str
     min_confidence: float | None = None
     text: str = ""
     whole: TextResult | None = None
+    passages: Mapping[str, Page] = field(default_factory=dict)
+    gaps: Sequence[str] = ()
 
     @classmethod
     def of_text(
@@ -36,6 +39,10 @@ class Findings:
         for statement in self.whole.statements if self.whole else ():
             yield statement, bool(end) and "\n" in self.text[end : statement.start]
             end = statement.end
+
+    @property
+    def is_of_context(self) -> bool:
+        return self.corpus == CONTEXT_NAME
 
     def needs_review(self, result: Result) -> bool:
         return result.verdict.confidence < (self.min_confidence or 0)
@@ -75,4 +82,4 @@ def citation(sentence: Sentence) -> str:
         return ", ".join(filter(None, [sentence.source, sentence.place, line]))
     if sentence.passage is not None:
         return f"item {sentence.passage + 1}, from character {(sentence.start or 0) + 1}"
-    return f"line {sentence.line}"
+    return f"line {sentence.line + 1}"

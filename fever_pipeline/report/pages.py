@@ -5,22 +5,32 @@ from base64 import b64encode
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import Any
-from urllib.parse import quote
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from fever_pipeline.core.records import LABELS, Label, Sentence
-from fever_pipeline.corpus.pages import page_title
+from fever_pipeline.core.records import LABELS, Label
 from fever_pipeline.formats.record_json import Row
+from fever_pipeline.report.evidence import is_routing_flat, shown_evidence, surroundings
 from fever_pipeline.report.findings import MARKS, Findings, citation, percent
-from fever_pipeline.report.score_text import headline_names, tables
-from fever_pipeline.scoring.figures import Figures, evidence_obstacle
-from fever_pipeline.scoring.prediction import Outcome
+from fever_pipeline.report.links import line_anchor, served_link, source_link
 
 _AUDIT_EVIDENCE = 3
 _TEMPLATES = Path(__file__).parent / "templates"
+
+
+class _Script(NamedTuple):
+    """A page's policy lets only the script with this `hash` run."""
+
+    code: str
+    hash: str
+
+
+@cache
+def _script(*names: str) -> _Script:
+    code = "".join((_TEMPLATES / name).read_text(encoding="utf-8") for name in ("page.js", *names))
+    return _Script(code, b64encode(hashlib.sha256(code.encode()).digest()).decode())
 
 
 @cache
@@ -32,31 +42,26 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"marks": MARKS, "labels": LABELS, "citation": citation, "link": _link}
+    helpers: list[Any] = [citation, is_routing_flat, shown_evidence, surroundings]
+    helpers += [line_anchor, served_link, source_link]
+    environment.globals |= {"marks": MARKS, "labels": LABELS, "script_of": _script}
+    environment.globals |= {helper.__name__: helper for helper in helpers}
     environment.filters |= {"percent": percent, "deciding_first": _deciding_first}
     return environment
 
 
-def _link(sentence: Sentence) -> str | None:
-    """A source's address, at the revision or page that was read. Only the web and files qualify."""
-    kind, _, number = sentence.place.partition(" ")
-    if sentence.source.startswith(("https://", "http://")):
-        separator = "&" if "?" in sentence.source else "?"
-        is_pinned = kind == "revision" and number.isdecimal()
-        return sentence.source + (f"{separator}oldid={number}" if is_pinned else "")
-    # An index may be read on another system than it was made on. A share keeps its host.
-    is_windows = PureWindowsPath(sentence.source).is_absolute()
-    path = (PureWindowsPath if is_windows else PurePosixPath)(sentence.source)
-    if path.is_absolute():
-        address = quote(path.as_posix(), safe="/:", errors="replace")
-        start = "file:" if address.startswith("//") else "file:///" if is_windows else "file://"
-        return start + address + (f"#page={quote(number)}" if kind == "page" else "")
-    return None
-
-
 def render(template: str, **values: Any) -> str:
-    page = _environment().get_template(template).render(**values)
-    return page.encode(errors="replace").decode()
+    return _whole_characters(_environment().get_template(template).render(**values))
+
+
+def fragment(macro: str, *arguments: Any) -> str:
+    """One element of the review screen, which takes the place of the one with its id."""
+    draw = getattr(_environment().get_template("review.html").module, macro)
+    return _whole_characters(str(draw(*arguments)).strip())
+
+
+def _whole_characters(html: str) -> str:
+    return html.encode(errors="replace").decode()
 
 
 def check_page(findings: Findings) -> str:
@@ -78,62 +83,3 @@ def audit_page(answers: Sequence[tuple[object, str, Row]]) -> str:
 
 def _deciding_first(sentences: list[Row]) -> list[Row]:
     return sorted(sentences, key=lambda sentence: -sentence.get("deciding", 0))[:_AUDIT_EVIDENCE]
-
-
-def score_page(
-    figures: Figures,
-    ours: Sequence[Outcome],
-    theirs: Sequence[Outcome] | None,
-    name: str,
-    other_name: str | None,
-) -> str:
-    with_evidence = evidence_obstacle(ours) is None
-    others: Sequence[Outcome | None] = theirs or [None] * len(ours)
-    cases = [
-        _case(outcome, other, with_evidence) for outcome, other in zip(ours, others, strict=True)
-    ]
-    script = (_TEMPLATES / "errors.js").read_text(encoding="utf-8")
-    return render(
-        "score.html",
-        name=name,
-        other_name=other_name,
-        figures=figures,
-        headline=headline_names(figures),
-        tables=tables(figures),
-        cases=[case for case in cases if case["causes"]],
-        script=script,
-        script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-    )
-
-
-def _case(outcome: Outcome, other: Outcome | None, with_evidence: bool) -> dict[str, Any]:
-    gold, prediction = outcome.gold, outcome.prediction
-    causes = list(filter(None, [outcome.error_cause(with_evidence)]))
-    if (
-        other
-        and prediction.label
-        and other.prediction.label
-        and other.has_right_label != outcome.has_right_label
-    ):
-        causes.append(
-            "only this run right" if outcome.has_right_label else "only the other run right"
-        )
-    texts = {(sentence.page, sentence.line): sentence.text for sentence in prediction.sentences}
-    return {
-        "id": str(gold.claim.id),
-        "claim": gold.claim.text or prediction.claim.text,
-        "causes": causes,
-        "gold": gold.label,
-        "groups": [
-            " + ".join(f"{page_title(p)}, line {n}" for p, n in sorted(group))
-            for group in gold.groups
-        ],
-        "predicted": (prediction.label or "no verdict")
-        + (f" ({percent(prediction.confidence)})" if prediction.confidence else ""),
-        "evidence": [
-            f"{'[gold] ' * ((page, line) in gold.pointers)}{page_title(page)}, line {line}"
-            + (f": {texts[page, line]}" if (page, line) in texts else "")
-            for page, line in outcome.counted_evidence
-        ],
-        "other": other.prediction.label if other else None,
-    }

@@ -7,7 +7,7 @@ from fever_pipeline.core.digest import digest
 from fever_pipeline.core.records import Claim
 from fever_pipeline.corpus.index import Index
 from fever_pipeline.corpus.pages import Page, page_id, split_title
-from fever_pipeline.corpus.shortlist import bm25_shares
+from fever_pipeline.corpus.shortlist import Bm25Shares
 from fever_pipeline.corpus.wiki.corpus import EXTRACTS_PER_REQUEST, WikiCorpus
 from fever_pipeline.retrieval.linker import PAGES_PER_CLAIM, Weights
 from fever_pipeline.text.mentions import Span, spans
@@ -115,7 +115,7 @@ def _best(
     weights, claimed = Weights(), terms(claim)
     texts = [" ".join([page.title, *(line.text for line in page.lines)]) for page in pages]
     scores = {}
-    for page, match in zip(pages, bm25_shares(claimed, texts), strict=True):
+    for page, match in zip(pages, Bm25Shares(texts)(claimed), strict=True):
         scores[page.id] = match
         if page.title in salience:
             scores[page.id] += salience[page.title] + weights.plain_title

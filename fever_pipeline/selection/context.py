@@ -26,7 +26,9 @@ class ContextSelector:
         self, claims: Sequence[Claim], pages: Sequence[Sequence[str]]
     ) -> list[list[Sentence]]:
         own, texts = self._context.pages, [claim.text for claim in claims]
-        shortlists = [passage_candidates(text, own, _SHORTLIST) for text in texts]
+        shortlists = [
+            passage_candidates(text, self._context.shortlister, _SHORTLIST) for text in texts
+        ]
         return [
             list(
                 map(

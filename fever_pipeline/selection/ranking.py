@@ -1,12 +1,10 @@
 """Scoring shortlists with the ranker."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 
 from fever_pipeline.core.records import Sentence
-from fever_pipeline.corpus.pages import Page
-from fever_pipeline.corpus.shortlist import passage_shortlist
+from fever_pipeline.corpus.shortlist import PassageShortlister
 from fever_pipeline.models.ranker import Ranker
 
 # Both are in the ranker's unit, the margin of its hinge loss.
@@ -14,12 +12,12 @@ _BEST_MATCH_BONUS = 2.0
 _SAME_PAGE_COST = 0.3
 
 
-def passage_candidates(claim: str, passages: Sequence[Page], size: int) -> list[Sentence]:
+def passage_candidates(claim: str, shortlister: PassageShortlister, size: int) -> list[Sentence]:
     """A shortlist whose scores start from its order. The ranker alone overlooks the exact names
     of options and products, which a match of words does not."""
     return [
         replace(sentence, score=_BEST_MATCH_BONUS * (1 - position / size))
-        for position, sentence in enumerate(passage_shortlist(claim, passages, size))
+        for position, sentence in enumerate(shortlister(claim, size))
     ]
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fever_pipeline.core.records import Sentence
 from fever_pipeline.corpus.pages import Page, PageSource
-from fever_pipeline.corpus.shortlist import bm25_shares
+from fever_pipeline.corpus.shortlist import Bm25Shares
 from fever_pipeline.models.hop_scores import ANCHOR_CHARACTERS
 from fever_pipeline.text.mentions import spans
 from fever_pipeline.text.normal_forms import terms
@@ -45,10 +45,10 @@ def hops(
                 for line in page.lines:
                     hop = Hop(anchor, page.sentence(line))
                     priors[hop] = bonus_of_page + _LEAD_BONUS * (line.number == 0)
-    texts = [hop.sentence.titled_text for hop in priors]
+    shares = Bm25Shares([hop.sentence.titled_text for hop in priors])
     for settled in (set(terms(anchors[0].title)), set(terms(anchors[0].titled_text))):
         open_terms = [term for term in terms(claim) if term not in settled]
-        for hop, match in zip(priors, bm25_shares(open_terms, texts), strict=True):
+        for hop, match in zip(priors, shares(open_terms), strict=True):
             priors[hop] += match
     return sorted(priors, key=priors.__getitem__, reverse=True)[:size]
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from fever_pipeline.core.digest import digest
 from fever_pipeline.core.records import MAX_EVIDENCE, Claim, Sentence
 from fever_pipeline.corpus.pages import Origin, Page, PageSource
-from fever_pipeline.corpus.shortlist import shortlist
+from fever_pipeline.corpus.shortlist import PassageShortlister, shortlist
 from fever_pipeline.models.hop_scores import hop_query, hop_score
 from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.selection import ranking
@@ -59,7 +59,7 @@ class RankingSelector:
 
     def _shortlist(self, claim: str, pages: list[Page]) -> list[Sentence]:
         articles = [page for page in pages if page.origin is Origin.ARTICLE]
-        passages = [page for page in pages if page.origin is not Origin.ARTICLE]
+        passages = PassageShortlister([page for page in pages if page.origin is not Origin.ARTICLE])
         found = shortlist(claim, articles, self._sizes.shortlist)
         return found + ranking.passage_candidates(claim, passages, self._sizes.passage_shortlist)
 

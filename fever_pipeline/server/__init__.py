@@ -1,1 +1,1 @@
-"""`fever serve`: a JSON API and one page over a single pipeline."""
+"""`fever serve`: a JSON API and a web app over a single pipeline."""

@@ -7,8 +7,8 @@ from concurrent.futures import Future
 from typing import NamedTuple
 
 from fever_pipeline.core.records import Claim, Result
-from fever_pipeline.corpus.context import Context
-from fever_pipeline.pipeline.pipeline import Pipeline
+from fever_pipeline.corpus.context import ContextPages
+from fever_pipeline.pipeline.review import ServedPipeline
 
 _BATCH_CLAIMS = 32
 
@@ -18,9 +18,9 @@ class QueueFullError(Exception):
 
 
 class _Job(NamedTuple):
-    claims: Sequence[str]
+    claims: Sequence[Claim]
     explain: bool
-    context: Context | None
+    context: ContextPages | None
     future: "Future[list[Result]]"
 
     @property
@@ -30,29 +30,39 @@ class _Job(NamedTuple):
 
 
 class Batcher:
-    def __init__(self, pipeline: Pipeline, max_queue: int) -> None:
+    def __init__(self, pipeline: ServedPipeline, max_queue: int) -> None:
         self._pipeline = pipeline
-        self._max_queue = max_queue
+        self.max_queue = max_queue
         self._jobs: deque[_Job] = deque()
         self._changed = threading.Condition()
-        self.waiting = 0
         self.batches = 0
         threading.Thread(target=self._work, daemon=True).start()
 
-    def submit(
-        self, claims: Sequence[str], explain: bool, context: Context | None = None
-    ) -> "Future[list[Result]]":
-        job = _Job(claims, explain, context, Future())
+    @property
+    def waiting(self) -> int:
         with self._changed:
-            if self.waiting + len(claims) > self._max_queue:
-                raise QueueFullError(
-                    f"The queue holds {self.waiting} of at most {self._max_queue} claims. "
-                    "Try again shortly, or send fewer."
-                )
+            return sum(len(job.claims) for job in self._jobs)
+
+    def check_room(self, claims: int) -> None:
+        if (waiting := self.waiting) + claims > self.max_queue:
+            raise QueueFullError(
+                f"The queue holds {waiting} of at most {self.max_queue} claims. Try again shortly."
+            )
+
+    def submit(
+        self, claims: Sequence[Claim], explain: bool, context: ContextPages | None
+    ) -> "Future[list[Result]]":
+        """Cancelling the future takes the claims out of the queue."""
+        job = _Job(claims, explain, context, Future())
+        job.future.add_done_callback(self._drop_cancelled)
+        with self._changed:
             self._jobs.append(job)
-            self.waiting += len(claims)
             self._changed.notify()
         return job.future
+
+    def _drop_cancelled(self, _: object) -> None:
+        with self._changed:
+            self._jobs = deque(job for job in self._jobs if not job.future.cancelled())
 
     def _work(self) -> None:
         while True:
@@ -71,16 +81,13 @@ class Batcher:
             ):
                 jobs.append(self._jobs.popleft())
                 size += len(jobs[-1].claims)
-            self.waiting -= size
             self.batches += 1
         return jobs
 
     def _answer(self, jobs: list[_Job]) -> None:
-        claims = [Claim(number, text) for job in jobs for number, text in enumerate(job.claims, 1)]
+        claims = [claim for job in jobs for claim in job.claims]
         try:
-            results = list(
-                self._pipeline.run(claims, explain=jobs[0].explain, context=jobs[0].context)
-            )
+            results = self._pipeline.run(claims, jobs[0].explain, jobs[0].context)
         except Exception as error:
             # One request's fault must not fail those that shared its batch.
             if len(jobs) == 1:

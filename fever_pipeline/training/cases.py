@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from fever_pipeline.core.records import MAX_EVIDENCE, Claim, Label, Sentence
 from fever_pipeline.corpus.pages import split_title
-from fever_pipeline.corpus.shortlist import bm25_shares
+from fever_pipeline.corpus.shortlist import Bm25Shares
 from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.scoring.gold import Gold
 from fever_pipeline.text.normal_forms import terms, tidy
@@ -34,7 +34,7 @@ def retrieved_case(gold: Gold, found: Sequence[Sentence], group: Sequence[Senten
 def best_of_pool(case: Case, ranker: Ranker) -> list[int]:
     """The positions of the `take` sentences that the selector would pick."""
     texts = [sentence.titled_text for sentence in case.evidence]
-    shares = bm25_shares(terms(case.claim.text), texts)
+    shares = Bm25Shares(texts)(terms(case.claim.text))
     shortlist = sorted(range(len(texts)), key=lambda i: -shares[i])
     shortlist = shortlist[: max(_POOL_SHORTLIST, case.take or 0)]
     (scores,) = ranker.scores([[(case.claim.text, texts[i]) for i in shortlist]])

@@ -54,7 +54,6 @@ VERIFIER_RECIPES = {
     "fast": VerifierRecipe(
         DEBERTA_XSMALL,
         schedule=replace(FINE_TUNING, learning_rate=4e-4),
-        preset="fast",
         top_layers=None,
     ),
     "accurate": VerifierRecipe(DEBERTA_LARGE, schedule=HEAD_ALONE, fine_tune=False),

@@ -7,7 +7,7 @@ mean of its tokens. No relevance or word overlap reaches the model.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from fever_pipeline.core.records import Sentence
@@ -27,6 +27,7 @@ EVIDENCE_TOKENS = 384
 _SENTENCE_TOKENS = 112
 _TITLE_TOKENS = 32
 _LONGEST_TITLE_TOKENS = 200
+_REMEMBERED_GRAPHS = 1024
 
 
 class JointInput:
@@ -36,28 +37,13 @@ class JointInput:
         self._settings = settings
         self._spec = spec
         self._ranker = ranker
+        self._remembered = lru_cache(_REMEMBERED_GRAPHS)(self._sequence)
 
     def graphs(self, claims: Sequence[str], evidence: Sequence[Sequence[Sentence]]) -> list[Graph]:
         return [self._graph(claim, given) for claim, given in zip(claims, evidence, strict=True)]
 
     def inputs(self, graph: Graph) -> list[NodeTokens]:
-        claim = self._tokenizer.claim(graph.claim)
-        pieces = self._pieces(graph, evidence_room(self._spec, claim))
-        # One token stands in for the evidence, to learn where the encoder's own marks go.
-        frame = self._tokenizer.frame(self._tokenizer.cut("a", 1), claim)
-        at = frame.special_tokens_mask.index(0)
-        nodes = [number for number, piece in enumerate(pieces, 1) for _ in piece]
-        ids = (
-            *frame.ids[:at],
-            *(token for piece in pieces for token in piece),
-            *frame.ids[at + 1 :],
-        )
-        types = (
-            *frame.type_ids[:at],
-            *[frame.type_ids[at]] * len(nodes),
-            *frame.type_ids[at + 1 :],
-        )
-        return [NodeTokens(ids, types, (*[0] * at, *nodes, *[0] * (len(frame) - at - 1)))]
+        return [self._remembered(graph)]
 
     def encode(self, encoder: Encoder, inputs: Sequence[NodeTokens]) -> Sequence["NDArray[Any]"]:
         return encoder.encode_nodes(inputs)
@@ -70,6 +56,25 @@ class JointInput:
     def signals(self, graph: Graph) -> list[list[float]]:
         return [[] for _ in range(len(graph.sentences) + 1)]
 
+    def _sequence(self, graph: Graph) -> NodeTokens:
+        (claim,) = self._tokenizer.claims([graph.claim])
+        pieces = self._pieces(graph, evidence_room(self._spec, claim))
+        # One token stands in for the evidence, to learn where the encoder's own marks go.
+        frame = self._tokenizer.frame(*self._tokenizer.cut(["a"], [1]), claim)
+        at = frame.special_tokens_mask.index(0)
+        nodes = [number for number, piece in enumerate(pieces, 1) for _ in piece]
+        ids = (
+            *frame.ids[:at],
+            *(token for piece in pieces for token in piece),
+            *frame.ids[at + 1 :],
+        )
+        types = (
+            *frame.type_ids[:at],
+            *[frame.type_ids[at]] * len(nodes),
+            *frame.type_ids[at + 1 :],
+        )
+        return NodeTokens(ids, types, (*[0] * at, *nodes, *[0] * (len(frame) - at - 1)))
+
     def _graph(self, claim: str, given: Sequence[Sentence]) -> Graph:
         """Distinct sentences by title and line; if too many, the most relevant that fit."""
         first_of_text: dict[str, int] = {}
@@ -77,7 +82,7 @@ class JointInput:
             if given[i].text:
                 first_of_text.setdefault(given[i].titled_text, i)
         graph = Graph(claim, tuple(given), tuple(range(len(given)))).only([*first_of_text.values()])
-        room = evidence_room(self._spec, self._tokenizer.claim(claim))
+        room = evidence_room(self._spec, *self._tokenizer.claims([claim]))
         if len(graph.sentences) <= self._settings.sentences and self._fits(graph, room):
             return graph
         (scores,) = self._ranker.scores([[(claim, s.titled_text) for s in graph.sentences]])
@@ -99,14 +104,19 @@ class JointInput:
 
     def _whole_pieces(self, graph: Graph, sentence_tokens: int) -> list[list[int]]:
         """A title is written once, before its first sentence."""
-        pieces, previous = [], ""
-        for sentence in graph.sentences:
-            title = f"{sentence.title}:" if sentence.title not in ("", previous) else ""
-            # The end of a path of headings says most.
-            lead = self._tokenizer.cut(title, _LONGEST_TITLE_TOKENS).ids[-_TITLE_TOKENS:]
-            pieces.append(lead + self._tokenizer.cut(_closed(sentence.text), sentence_tokens).ids)
-            previous = sentence.title
-        return pieces
+        sentences, count = graph.sentences, len(graph.sentences)
+        titles = [
+            f"{sentence.title}:" if sentence.title not in ("", previous) else ""
+            for sentence, previous in zip(
+                sentences, ["", *(s.title for s in sentences)], strict=False
+            )
+        ]
+        tokens = self._tokenizer.cut(
+            [*titles, *(_closed(sentence.text) for sentence in sentences)],
+            [_LONGEST_TITLE_TOKENS] * count + [sentence_tokens] * count,
+        )
+        # The end of a path of headings says most.
+        return [tokens[i].ids[-_TITLE_TOKENS:] + tokens[count + i].ids for i in range(count)]
 
     @cached_property
     def _tokenizer(self) -> TextTokenizer:

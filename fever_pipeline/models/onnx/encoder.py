@@ -5,7 +5,6 @@ With no batches there is no padding, and no vector can depend on its neighbours.
 
 import json
 import logging
-import os
 import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -21,6 +20,7 @@ from tokenizers import Encoding
 
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.models.folder import Tensors
+from fever_pipeline.models.runtime import usable_cores
 from fever_pipeline.models.spec import EncoderSpec, NodeTokens, Pair
 from fever_pipeline.models.tokens import PairTokenizer
 
@@ -74,12 +74,6 @@ def open_encoder(
     return OnnxEncoder(spec, folder)
 
 
-def _threads() -> int:
-    if setting := os.environ.get("OMP_NUM_THREADS", "").strip():
-        return max(1, int(setting.split(",")[0]))
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _open_session(folder: Path) -> onnxruntime.InferenceSession:
     # For a program that imported the runtime before it imported us.
     onnxruntime.disable_telemetry_events()
@@ -102,7 +96,7 @@ class OnnxEncoder:
     def __init__(self, spec: EncoderSpec, folder: Path) -> None:
         if not folder.exists():
             raise _DamagedExportError(f"{folder} was removed. Run the command again.")
-        self._pool = ThreadPoolExecutor(_threads())
+        self._pool = ThreadPoolExecutor(usable_cores())
         # The graph and the vocabulary each take a while to load, so they load side by side.
         opening = self._pool.submit(_open_session, folder)
         self._tokenize = PairTokenizer(spec)

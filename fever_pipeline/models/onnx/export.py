@@ -106,36 +106,47 @@ class _EncoderGraph(GraphBuilder):
         )
         joined = self.op("Transpose", joined, perm=[1, 2, 0, 3])
         query, key, value = (self.op("Gather", joined, part) for part in range(3))
-        scores = self.op("MatMul", query, self.op("Transpose", key, perm=[0, 2, 1]))
-        if self._is_deberta:
-            to_position = self._position_scores(query, attention.key_proj, self._query_offsets)
-            from_position = self._position_scores(key, attention.query_proj, self._key_offsets)
-            from_position = self.op("Transpose", from_position, perm=[0, 2, 1])
-            scores = self.op("Sum", scores, to_position, from_position)
         scale = 1 / math.sqrt(head_width * (3 if self._is_deberta else 1))
-        weights = self.op("Softmax", self.op("Mul", scores, scale), axis=-1)
+        scores = self.op("Mul", self._dot(query, key), scale)
+        if self._is_deberta:
+            to_position = self._position_scores(query, attention.key_proj, self._falling, scale)
+            from_position = self._position_scores(key, attention.query_proj, self._rising, scale)
+            from_position = self.op("Transpose", from_position, perm=[0, 2, 1])
+            scores = self.op("Add", self.op("Add", scores, to_position), from_position)
+        weights = self.op("Softmax", scores, axis=-1)
         context = self.op("Transpose", self.op("MatMul", weights, value), perm=[1, 0, 2])
         return self.op("Reshape", context, [-1, self._heads * head_width])
 
     def _index_relative_positions(self) -> None:
-        encoder = self._model.encoder
+        """For n tokens, the embedding of each distance from 1 - n up, and from n - 1 down: 2n of
+        them, of which the last only fills the row."""
+        encoder, n = self._model.encoder, self._length
         span = encoder.rel_embeddings.num_embeddings // 2
-        buckets = encoder.get_rel_pos(torch.zeros(1, MAX_TOKENS, 1))[0]
+        buckets = encoder.get_rel_pos(torch.zeros(1, MAX_TOKENS + 1, 1))[0]
         table = (buckets + span).clamp(0, 2 * span - 1).numpy()
-        square = self.op("Concat", self._length, self._length, axis=0)
-        offsets = self.op("Slice", table, [0, 0], square, [0, 1])
-        flat = self.op("Reshape", offsets, [-1])
-        self._nearest = self.op("ReduceMin", flat)
-        self._farthest = self.op("Add", self.op("ReduceMax", flat), [1])
-        shape = self.op("Concat", [self._heads], square, axis=0)
-        self._query_offsets = self.op("Expand", self.op("Sub", offsets, self._nearest), shape)
-        self._key_offsets = self.op("Transpose", self._query_offsets, perm=[0, 2, 1])
+        rising = np.concatenate([table[0, :0:-1], table[:, 0]])
+        reach = self.op("Sub", [MAX_TOKENS + 1], n), self.op("Add", [MAX_TOKENS + 1], n)
+        self._rising = self.op("Slice", rising, *reach)
+        self._falling = self.op("Slice", rising[::-1].copy(), *reach)
+        self._first_score = self.op("Sub", n, [1])
+        skewed_width = self.op("Add", n, self._first_score)
+        self._last_score = self.op("Add", self._first_score, self.op("Mul", n, skewed_width))
+        self._skewed_shape = self.op("Concat", [self._heads], n, skewed_width, axis=0)
 
-    def _position_scores(self, content: str, projection: Any, offsets: str) -> str:
-        projected = projection(self._model.encoder.get_rel_embedding())
-        by_head = projected.view(len(projected), self._heads, -1).permute(1, 2, 0).contiguous()
-        in_reach = self.op("Slice", by_head.numpy(), self._nearest, self._farthest, [2])
-        return self.op("GatherElements", self.op("MatMul", content, in_reach), offsets, axis=2)
+    def _position_scores(self, content: str, projection: Any, distances: str, scale: float) -> str:
+        """Each token against its distance to each other. Reading the rows one shorter shifts each
+        by one, which lines the distances up without a lookup for every pair."""
+        projected = scale * projection(self._model.encoder.get_rel_embedding())
+        by_head = projected.view(len(projected), self._heads, -1).transpose(0, 1).contiguous()
+        scores = self._dot(content, self.op("Gather", by_head.numpy(), distances, axis=1))
+        flat = self.op("Reshape", scores, [self._heads, -1])
+        flat = self.op("Slice", flat, self._first_score, self._last_score, [1])
+        return self.op(
+            "Slice", self.op("Reshape", flat, self._skewed_shape), [0], self._length, [2]
+        )
+
+    def _dot(self, rows: str, others: str) -> str:
+        return self.op("MatMul", rows, self.op("Transpose", others, perm=[0, 2, 1]))
 
     def _dense(self, x: str, *layers: Any) -> str:
         weight = torch.cat([layer.weight for layer in layers]).numpy()

@@ -1,0 +1,84 @@
+"""Encoders that live in another process, so that many workers can feed one GPU."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fever_pipeline.core.digest import digest
+from fever_pipeline.models.folder import Tensors
+from fever_pipeline.models.runtime import Runtime, tensors_hash
+from fever_pipeline.models.spec import Encoder, EncoderSpec, NodeTokens, Pair
+from fever_pipeline.models.tokens import PairTokenizer
+
+
+class Load(NamedTuple):
+    key: str
+    spec: EncoderSpec
+    changes: Tensors
+    all_tokens: bool
+
+
+class Encode(NamedTuple):
+    key: str
+    sequences: Sequence[NodeTokens]
+
+
+class _RemoteEncoder:
+    """It tokenises in the worker, and leaves the host only the model's own work."""
+
+    def __init__(self, host: Connection, load: Load) -> None:
+        self._host, self._key = host, load.key
+        host.send(load)
+        self._tokenize = PairTokenizer(load.spec)
+        self.width: int = host.recv()
+
+    def encode(self, pairs: Sequence[Pair]) -> NDArray[Any]:
+        rows = self.encode_nodes(list(map(NodeTokens.without_nodes, self._tokenize(pairs))))
+        return np.concatenate(rows) if rows else np.zeros((0, self.width), np.float32)
+
+    def encode_nodes(self, sequences: Sequence[NodeTokens]) -> list[NDArray[Any]]:
+        self._host.send(Encode(self._key, sequences))
+        rows: list[NDArray[Any]] = self._host.recv()
+        return rows
+
+
+@dataclass(frozen=True)
+class RemoteRuntime(Runtime):
+    """A worker's runtime. It has the host's settings, and so the same fingerprint."""
+
+    host: Connection = field(kw_only=True)
+    overlaps_stages = False
+
+    def torch_device(self) -> str:
+        return "cpu"
+
+    def load(self, spec: EncoderSpec, changes: Tensors, all_tokens: bool = False) -> Encoder:
+        key = digest(spec.fingerprint, tensors_hash(changes), all_tokens)
+        return _RemoteEncoder(self.host, Load(key, spec, changes, all_tokens))
+
+
+class EncoderHost:
+    """Loads each encoder once, and runs the sequences of all waiting workers together."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._encoders: dict[str, Encoder] = {}
+
+    def answer(self, requests: Mapping[Connection, Load | Encode]) -> None:
+        waiting: dict[str, dict[Connection, Sequence[NodeTokens]]] = {}
+        for worker, request in requests.items():
+            if isinstance(request, Encode):
+                waiting.setdefault(request.key, {})[worker] = request.sequences
+                continue
+            if request.key not in self._encoders:
+                self._encoders[request.key] = self._runtime.load(*request[1:])
+            worker.send(self._encoders[request.key].width)
+        for key, asked in waiting.items():
+            joined = [sequence for sequences in asked.values() for sequence in sequences]
+            rows = iter(self._encoders[key].encode_nodes(joined))
+            for worker, sequences in asked.items():
+                worker.send([next(rows) for _ in sequences])

@@ -1,0 +1,122 @@
+"""The pipeline in several processes, which all send their encoders' work to this one.
+
+One Python thread cannot keep a GPU busy: retrieval, shortlists and tokenising take longer than
+the models do there.
+"""
+
+import logging
+import multiprocessing
+import os
+import signal
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from multiprocessing.connection import Connection, wait
+from typing import Any, NamedTuple, cast
+
+from fever_pipeline.core.batching import batched
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.formats.record_json import Row
+from fever_pipeline.models.remote import EncoderHost, RemoteRuntime
+from fever_pipeline.models.runtime import Runtime, usable_cores
+from fever_pipeline.pipeline.pipeline import Pipeline
+from fever_pipeline.pipeline.plug_ins import is_plug_in
+
+Settings = Mapping[str, Any]
+"""The arguments of `Pipeline`."""
+Work = Callable[[Pipeline, Iterable[Any]], Iterable[Row]]
+
+_ITEMS_PER_TASK = 64
+# Each holds about half a gigabyte.
+_MOST_WORKERS = 8
+
+
+class _Finished(NamedTuple):
+    rows: list[Row]
+    error: str = ""
+
+
+def suited_workers(settings: Settings) -> int:
+    """How many to start unasked. On a CPU the encoders keep every core busy by themselves."""
+    has_plug_in = any(
+        is_plug_in(settings[stage]) for stage in ("retriever", "selector", "verifier")
+    )
+    if settings["wiki"] or has_plug_in or Runtime(settings["device"]).torch_device() != "cuda":
+        return 0
+    return min(usable_cores(), _MOST_WORKERS)
+
+
+def check_spreadable(settings: Settings) -> None:
+    if settings["wiki"]:
+        raise FeverError(
+            "Workers would multiply a wiki's rate limit. Use --engine local without --workers, or "
+            "an --index."
+        )
+
+
+def run_in_workers(
+    items: Iterable[Any], settings: Settings, work: Work, count: int, runtime: Runtime | None = None
+) -> Iterator[Row]:
+    """Do the `work` on batches of `items`, and yield its rows in order."""
+    check_spreadable(settings)
+    host = EncoderHost(runtime or Runtime(settings["device"], settings["runtime"]))
+    tasks = enumerate(batched(items, _ITEMS_PER_TASK))
+    busy: dict[Connection, int] = {}
+    finished: dict[int, list[Row]] = {}
+    due = 0
+
+    def hand_out(worker: Connection, task: tuple[int, list[Any]] | None) -> None:
+        if task:
+            busy[worker] = task[0]
+            worker.send(task[1])
+
+    with ExitStack() as cleanup:
+        try:
+            for _, task in zip(range(count), tasks, strict=False):
+                hand_out(_start(settings, work, cleanup), task)
+            while busy:
+                messages = {each: each.recv() for each in cast(list[Connection], wait(list(busy)))}
+                for worker, message in list(messages.items()):
+                    if isinstance(message, _Finished):
+                        if message.error:
+                            raise FeverError(message.error)
+                        finished[busy.pop(worker)] = messages.pop(worker).rows
+                        hand_out(worker, next(tasks, None))
+                host.answer(messages)
+                while due in finished:
+                    yield from finished.pop(due)
+                    due += 1
+        except (EOFError, ConnectionError) as error:
+            raise FeverError(
+                "A worker process ended early, perhaps for want of memory. Run the command again "
+                "with fewer --workers."
+            ) from error
+
+
+def _start(settings: Settings, work: Work, cleanup: ExitStack) -> Connection:
+    # Not forked: a copy of a process that uses CUDA or threads is unsafe.
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_serve, args=(theirs, settings, work), daemon=True)
+    process.start()
+    theirs.close()
+    cleanup.callback(process.join)
+    cleanup.callback(process.kill)
+    return ours
+
+
+def _serve(host: Connection, settings: Settings, work: Work) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The host ends its workers.
+    os.environ |= {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
+    logging.basicConfig(format="%(message)s")
+    with suppress(EOFError, ConnectionError):
+        task = host.recv()
+        try:
+            pipeline = Pipeline(**{**settings, "device": "auto"})
+            runtime = RemoteRuntime(settings["device"], settings["runtime"], host=host)
+            pipeline._builder = replace(pipeline._builder, runtime=runtime)
+            while True:
+                host.send(_Finished(list(work(pipeline, task))))
+                task = host.recv()
+        except (FeverError, OSError) as error:
+            host.send(_Finished([], str(error)))
