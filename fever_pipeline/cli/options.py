@@ -69,7 +69,8 @@ class PipelineFlags:
     retriever: Annotated[str, Option(help="linker, athene, or module:factory.")] = "linker"
     selector: SelectorChoice = "bert"
     verifier: Annotated[
-        str, Option(help="hgrga, a model folder or hub name, or module:factory.")
+        str,
+        Option(help="hgrga, a preset's model alone, a folder or hub name, or module:factory."),
     ] = "hgrga"
     preset: Annotated[str, Option(help="default, fast or accurate.")] = "default"
     device: Device = "auto"
@@ -91,7 +92,11 @@ class PipelineFlags:
 
     def pipeline(self) -> "Pipeline":
         from fever_pipeline.pipeline.pipeline import Pipeline
+        from fever_pipeline.pipeline.plug_ins import runs_users_code
+        from fever_pipeline.text.words import hide_torch_from_spacy
 
+        if not runs_users_code(self.settings()):
+            hide_torch_from_spacy()
         return Pipeline(**self.settings())
 
 

@@ -130,7 +130,7 @@ class VerifierFlags:
 
     def chosen(self, schedule: ScheduleFlags) -> tuple["VerifierRecipe", "ModelFolder | None"]:
         from fever_pipeline.models.folder import ModelFolder
-        from fever_pipeline.pipeline.stage_builder import verifier_name
+        from fever_pipeline.pipeline.presets import verifier_name
         from fever_pipeline.training.recipes import VERIFIER_RECIPES, recipe_like, schedule_for
 
         if self.recipe not in VERIFIER_RECIPES:

@@ -1,6 +1,6 @@
 """Token ids for (claim, evidence) pairs. Long evidence is cut; the claim never is."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from weakref import WeakValueDictionary
 
 from tokenizers import Encoding, Tokenizer
@@ -24,7 +24,7 @@ class TextTokenizer:
         self._tokenizer.no_truncation()
         # "[SEP]" in a user's text is text.
         self._tokenizer.encode_special_tokens = True
-        self.frame = self._tokenizer.post_process
+        self.frame: Callable[..., Encoding] = self._tokenizer.post_process
 
     def claims(self, claims: Sequence[str]) -> list[Encoding]:
         encoded = self._tokenizer.encode_batch_fast(list(claims), add_special_tokens=False)

@@ -2,7 +2,7 @@
 
 import importlib
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -75,3 +75,9 @@ def _imported(name: str) -> Any:
         raise FeverError(
             f"Cannot load the stage {name} ({error}). Install its module or put it on PYTHONPATH."
         ) from error
+
+
+def runs_users_code(settings: Mapping[str, Any]) -> bool:
+    """For the arguments of `Pipeline`. The athene retriever runs the user's spaCy model."""
+    stages = [settings[name] for name in ("retriever", "selector", "verifier")]
+    return "athene" in stages or any(map(is_plug_in, stages))

@@ -1,7 +1,7 @@
 """Builds the three stages from their names and the shared settings."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,23 +13,20 @@ from fever_pipeline.corpus.demo import demo_index
 from fever_pipeline.corpus.index import Index
 from fever_pipeline.corpus.pages import PageSource
 from fever_pipeline.corpus.wiki.settings import Wiki
-from fever_pipeline.models.folder import MODELS, SHIPPED_SELECTOR, ModelFolder
+from fever_pipeline.models.folder import SHIPPED_SELECTOR, ModelFolder
 from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.models.runtime import Runtime
 from fever_pipeline.pipeline.cached_stages import Stage
 from fever_pipeline.pipeline.plug_ins import Factory, is_plug_in, plug_in
+from fever_pipeline.pipeline.presets import PRESETS, shipped_verifier, verifier_name
 from fever_pipeline.retrieval.linker import LinkingRetriever
-from fever_pipeline.selection.selector import RankingSelector, ShortlistSizes
+from fever_pipeline.selection.selector import RankingSelector
+from fever_pipeline.verification.cascade import Cascade
 from fever_pipeline.verification.verifier import HgrgaVerifier
 
 if TYPE_CHECKING:
     from fever_pipeline.corpus.wiki.corpus import WikiCorpus
 
-PRESETS = {
-    "default": ShortlistSizes(shortlist=16, hop_shortlist=2, passage_shortlist=24),
-    "accurate": ShortlistSizes(shortlist=16, hop_shortlist=2, passage_shortlist=24),
-    "fast": ShortlistSizes(shortlist=5, hop_shortlist=0, passage_shortlist=12),
-}
 _log = logging.getLogger(__name__)
 
 
@@ -101,7 +98,10 @@ class StageBuilder:
     def selector(self, choice: str | Path | Selector | Factory) -> Stage[Selector]:
         if isinstance(choice, str | Path) and not is_plug_in(choice):
             ranker = Ranker.shared(selector_model(choice), self.runtime)
-            return Stage(RankingSelector(self.corpus, ranker, PRESETS[self.preset]))
+            sizes = PRESETS[self.preset].sizes
+            if choice != "bert":  # Another ranker's scores are on a scale of their own.
+                sizes = replace(sizes, first_look=None)
+            return Stage(RankingSelector(self.corpus, ranker, sizes))
         return plug_in(choice, Selector, lambda: self.corpus)
 
     def context_ranker(self, choice: str | Path | Selector | Factory) -> Ranker:
@@ -110,20 +110,22 @@ class StageBuilder:
         return Ranker.shared(selector_model(model), self.runtime)
 
     def verifier(self, choice: str | Path | Verifier | Factory) -> Stage[Verifier]:
+        if choice == "hgrga":
+            verifier = self._verifier_of(self.preset)
+            if sure_from := PRESETS[self.preset].fast_sure_from:
+                return Stage(Cascade(self._verifier_of("fast"), verifier, sure_from))
+            return Stage(verifier)
         if isinstance(choice, str | Path) and not is_plug_in(choice):
-            folder = MODELS / f"verifier-{self.preset}" if choice == "hgrga" else choice
-            return Stage(HgrgaVerifier(ModelFolder.open(folder, "verifier"), self.runtime))
+            model = ModelFolder.open(verifier_name(choice), "verifier")
+            return Stage(HgrgaVerifier(model, self.runtime))
         return plug_in(choice, Verifier, lambda: self.corpus)
+
+    def _verifier_of(self, preset: str) -> HgrgaVerifier:
+        model = ModelFolder.open(shipped_verifier(preset), "verifier")
+        return HgrgaVerifier(model, self.runtime, PRESETS[preset].margin)
 
 
 def selector_model(choice: str | Path) -> ModelFolder | None:
     if choice == "untrained":
         return None
     return ModelFolder.open(SHIPPED_SELECTOR if choice == "bert" else choice, "selector")
-
-
-def verifier_name(choice: str) -> str | Path:
-    """A preset's name stands for its shipped verifier, unless a folder has that name."""
-    return (
-        MODELS / f"verifier-{choice}" if choice in PRESETS and not Path(choice).is_dir() else choice
-    )

@@ -20,7 +20,8 @@ from fever_pipeline.formats.record_json import Row
 from fever_pipeline.models.remote import EncoderHost, RemoteRuntime
 from fever_pipeline.models.runtime import Runtime, usable_cores
 from fever_pipeline.pipeline.pipeline import Pipeline
-from fever_pipeline.pipeline.plug_ins import is_plug_in
+from fever_pipeline.pipeline.plug_ins import runs_users_code
+from fever_pipeline.text.words import hide_torch_from_spacy
 
 Settings = Mapping[str, Any]
 """The arguments of `Pipeline`."""
@@ -38,10 +39,8 @@ class _Finished(NamedTuple):
 
 def suited_workers(settings: Settings) -> int:
     """How many to start unasked. On a CPU the encoders keep every core busy by themselves."""
-    has_plug_in = any(
-        is_plug_in(settings[stage]) for stage in ("retriever", "selector", "verifier")
-    )
-    if settings["wiki"] or has_plug_in or Runtime(settings["device"]).torch_device() != "cuda":
+    is_shipped = not settings["wiki"] and not runs_users_code(settings)
+    if not is_shipped or Runtime(settings["device"]).torch_device() != "cuda":
         return 0
     return min(usable_cores(), _MOST_WORKERS)
 
@@ -109,6 +108,8 @@ def _serve(host: Connection, settings: Settings, work: Work) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The host ends its workers.
     os.environ |= {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
     logging.basicConfig(format="%(message)s")
+    if not runs_users_code(settings):
+        hide_torch_from_spacy()
     with suppress(EOFError, ConnectionError):
         task = host.recv()
         try:

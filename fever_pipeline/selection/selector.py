@@ -12,18 +12,24 @@ from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.selection import ranking
 from fever_pipeline.selection.neighbours import neighbours
 from fever_pipeline.selection.second_hop import Hop, hops
+from fever_pipeline.text.normal_forms import terms
 from fever_pipeline.text.words import english
 
 _ANCHORS = 2
+# On the shipped ranker's scale. The best sentence of seven in ten verifiable claims reaches it.
+_CLEAR_SCORE = 2.9
 
 
 @dataclass(frozen=True)
 class ShortlistSizes:
-    """How many sentences the ranker reads: from articles, one hop away, and from documents."""
+    """How many sentences the ranker reads: from articles, one hop away, and from documents.
+    With a `first_look`, it reads the rest of the articles' shortlist only if so many hold no
+    sentence that clearly bears on the claim."""
 
     shortlist: int
     hop_shortlist: int
     passage_shortlist: int
+    first_look: int | None = None
 
 
 class RankingSelector:
@@ -35,7 +41,7 @@ class RankingSelector:
     @property
     def fingerprint(self) -> str:
         parts = asdict(self._sizes), self._ranker.fingerprint, self._corpus.fingerprint
-        return digest("selector", 3, *parts)
+        return digest("selector", 4, *parts)
 
     def load(self) -> None:
         english()
@@ -46,8 +52,7 @@ class RankingSelector:
     ) -> list[list[Sentence]]:
         texts = [claim.text for claim in claims]
         loaded = [self._corpus.pages(list(dict.fromkeys(ids))) for ids in pages]
-        shortlists = list(map(self._shortlist, texts, loaded))
-        ranked = ranking.ranked(self._ranker, texts, shortlists)
+        ranked = self._ranked(texts, loaded)
         if self._sizes.hop_shortlist:
             ranked = self._add_hops(texts, ranked, list(map(self._hops, texts, ranked, loaded)))
         return list(map(self._five, ranked, loaded))
@@ -57,15 +62,30 @@ class RankingSelector:
         found = ranking.best_first(ranked + neighbours(ranked[:1], pages))
         return ranking.spread_over_articles(found, passages)[:MAX_EVIDENCE]
 
-    def _shortlist(self, claim: str, pages: list[Page]) -> list[Sentence]:
-        articles = [page for page in pages if page.origin is Origin.ARTICLE]
-        passages = PassageShortlister([page for page in pages if page.origin is not Origin.ARTICLE])
-        found = shortlist(claim, articles, self._sizes.shortlist)
-        return found + ranking.passage_candidates(claim, passages, self._sizes.passage_shortlist)
+    def _ranked(self, claims: list[str], pages: list[list[Page]]) -> list[list[Sentence]]:
+        firsts, rests = [], []
+        look = self._sizes.first_look or self._sizes.shortlist
+        for claim, own in zip(claims, pages, strict=True):
+            articles = [page for page in own if page.origin is Origin.ARTICLE]
+            passages = PassageShortlister([p for p in own if p.origin is not Origin.ARTICLE])
+            found = shortlist(claim, articles, self._sizes.shortlist)
+            candidates = ranking.passage_candidates(claim, passages, self._sizes.passage_shortlist)
+            firsts.append(found[:look] + candidates)
+            rests.append(found[look:])
+        ranked = ranking.ranked(self._ranker, claims, firsts)
+        unsettled = [
+            [] if best and best[0].score >= _CLEAR_SCORE else rest
+            for best, rest in zip(ranked, rests, strict=True)
+        ]
+        more = ranking.ranked(self._ranker, claims, unsettled)
+        return [ranking.best_first(a + b) for a, b in zip(ranked, more, strict=True)]
 
     def _hops(self, claim: str, ranked: list[Sentence], pages: list[Page]) -> list[Hop]:
-        """A document's headings are no names to follow."""
+        """Only if the best sentence leaves a word of the claim open. A document's headings are no
+        names to follow."""
         documents = {page.id for page in pages if page.origin is Origin.DOCUMENT}
+        if not ranked or set(terms(claim)) <= set(terms(ranked[0].titled_text)):
+            return []
         anchors = [sentence for sentence in ranked[:_ANCHORS] if sentence.page not in documents]
         return hops(claim, anchors, pages, self._corpus, self._sizes.hop_shortlist)
 

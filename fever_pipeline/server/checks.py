@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from http import HTTPStatus
+from typing import Any
 
 from fastapi import HTTPException, Request
 from starlette.requests import ClientDisconnect
@@ -46,7 +47,8 @@ async def turns(
         for turn in batched((Claim(*each) for each in enumerate(claims, 1)), size):
             answer = asyncio.wrap_future(batcher.submit(turn, explain, context))
             try:
-                await asyncio.wait([answer, gone], return_when=asyncio.FIRST_COMPLETED)
+                either: list[asyncio.Future[Any]] = [answer, gone]
+                await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             finally:
                 answer.cancel()
             if gone.done():

@@ -47,6 +47,11 @@ class Aligner:
         first, last = self._offsets[start], self._offsets[end - 1] + 1
         if entity := re.match(r"&#?\w{1,8};", self._source[last - 1 : last + 10]):
             last += len(entity[0]) - 1
+        # Signs such as the minus of "-5" or the pluses of "C++" belong to the words.
+        marks = [i for i, character in enumerate(words) if character.isalnum()] or [0]
+        before, after = words[: marks[0]], words[marks[-1] + 1 :]
+        first -= len(before) * self._source.endswith(before, 0, first)
+        last += len(after) * self._source.startswith(after, last)
         while first and self._source[first - 1] in _OPENERS:
             first -= 1
         while closing := _CLOSING.match(self._source, last):

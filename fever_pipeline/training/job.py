@@ -24,7 +24,8 @@ from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.models.runtime import Runtime
 from fever_pipeline.pipeline.pipeline import Pipeline
 from fever_pipeline.pipeline.plug_ins import is_plug_in
-from fever_pipeline.pipeline.stage_builder import selector_model, verifier_name
+from fever_pipeline.pipeline.presets import verifier_name
+from fever_pipeline.pipeline.stage_builder import selector_model
 from fever_pipeline.scoring.gold import Gold
 from fever_pipeline.training.cases import best_of_pool, retrieved_case, varied, with_counterexamples
 from fever_pipeline.training.datasets import Case, Labelled

@@ -9,7 +9,8 @@ from torch import Tensor
 from fever_pipeline.core.records import LABELS, Explanation, Label, Matrix, Stance, Verdict
 from fever_pipeline.formats.record_json import as_matrix
 from fever_pipeline.verification.graph import Graph
-from fever_pipeline.verification.model import NO_EVIDENCE, Vectors, VerifierModel
+from fever_pipeline.verification.model import Vectors, VerifierModel
+from fever_pipeline.verification.verdicts import NO_EVIDENCE
 
 _STANCES = {Label.SUPPORTS: "supports", Label.REFUTES: "refutes", Label.NOT_ENOUGH_INFO: "neutral"}
 _SET_ASIDE = Stance("neutral", weight=0.0, read=False, removal_effect=0.0, routing_weight=0.0)

@@ -6,7 +6,7 @@ Shapes: B claims; V nodes, the claim first and then its sentences; M heads; d wi
 import torch
 from torch import Tensor, nn
 
-LEAKY_SLOPE = 0.2
+from fever_pipeline.verification.settings import LEAKY_SLOPE
 
 
 class GraphAttentionLayer(nn.Module):

@@ -6,7 +6,9 @@ So a row is read beside its neighbour, and a pronoun beside its name. A sentence
 mean of its tokens. No relevance or word overlap reaches the model.
 """
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +17,7 @@ from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.models.spec import Encoder, EncoderSpec, NodeTokens
 from fever_pipeline.models.tokens import TextTokenizer, evidence_room, text_tokenizer
 from fever_pipeline.verification.graph import Graph
+from fever_pipeline.verification.relevance import near_the_best
 from fever_pipeline.verification.settings import InputSettings
 
 if TYPE_CHECKING:
@@ -31,7 +34,7 @@ _REMEMBERED_GRAPHS = 1024
 
 
 class JointInput:
-    """The `ranker` is asked only when the sentences given do not all fit."""
+    """The `ranker` is asked only for a `margin`, or when the sentences given do not all fit."""
 
     def __init__(self, settings: InputSettings, spec: EncoderSpec, ranker: Ranker) -> None:
         self._settings = settings
@@ -40,7 +43,15 @@ class JointInput:
         self._remembered = lru_cache(_REMEMBERED_GRAPHS)(self._sequence)
 
     def graphs(self, claims: Sequence[str], evidence: Sequence[Sequence[Sentence]]) -> list[Graph]:
-        return [self._graph(claim, given) for claim, given in zip(claims, evidence, strict=True)]
+        graphs = [_distinct(claim, given) for claim, given in zip(claims, evidence, strict=True)]
+        margin = self._settings.margin
+        ranked = [i for i, graph in enumerate(graphs) if self._needs_ranking(graph)]
+        pairs = [[(claims[i], s.titled_text) for s in graphs[i].sentences] for i in ranked]
+        for i, scores in zip(ranked, self._ranker.scores(pairs), strict=True):
+            graphs[i] = self._most_relevant(
+                graphs[i], scores, math.inf if margin is None else margin
+            )
+        return graphs
 
     def inputs(self, graph: Graph) -> list[NodeTokens]:
         return [self._remembered(graph)]
@@ -75,23 +86,21 @@ class JointInput:
         )
         return NodeTokens(ids, types, (*[0] * at, *nodes, *[0] * (len(frame) - at - 1)))
 
-    def _graph(self, claim: str, given: Sequence[Sentence]) -> Graph:
-        """Distinct sentences by title and line; if too many, the most relevant that fit."""
-        first_of_text: dict[str, int] = {}
-        for i in sorted(range(len(given)), key=lambda i: _place(given[i])):
-            if given[i].text:
-                first_of_text.setdefault(given[i].titled_text, i)
-        graph = Graph(claim, tuple(given), tuple(range(len(given)))).only([*first_of_text.values()])
-        room = evidence_room(self._spec, *self._tokenizer.claims([claim]))
-        if len(graph.sentences) <= self._settings.sentences and self._fits(graph, room):
-            return graph
-        (scores,) = self._ranker.scores([[(claim, s.titled_text) for s in graph.sentences]])
-        best = sorted(range(len(scores)), key=lambda i: -scores[i])[: self._settings.sentences]
-        while len(best) > 1 and not self._fits(graph.only(sorted(best)), room):
+    def _needs_ranking(self, graph: Graph) -> bool:
+        count = len(graph.sentences)
+        is_pruned = self._settings.margin is not None and count > 1
+        return is_pruned or count > self._settings.sentences or not self._fits(graph)
+
+    def _most_relevant(self, graph: Graph, scores: Sequence[float], margin: float) -> Graph:
+        order = sorted(range(len(scores)), key=lambda i: -scores[i])[: self._settings.sentences]
+        ranked = [replace(graph.sentences[i], score=scores[i]) for i in order]
+        best = [order[i] for i in near_the_best(graph.claim, ranked, margin)]
+        while len(best) > 1 and not self._fits(graph.only(sorted(best))):
             best.pop()
         return graph.only(sorted(best))
 
-    def _fits(self, graph: Graph, room: int) -> bool:
+    def _fits(self, graph: Graph) -> bool:
+        room = evidence_room(self._spec, *self._tokenizer.claims([graph.claim]))
         return sum(map(len, self._whole_pieces(graph, _SENTENCE_TOKENS))) <= room
 
     def _pieces(self, graph: Graph, room: int) -> list[list[int]]:
@@ -121,6 +130,15 @@ class JointInput:
     @cached_property
     def _tokenizer(self) -> TextTokenizer:
         return text_tokenizer(self._spec)
+
+
+def _distinct(claim: str, given: Sequence[Sentence]) -> Graph:
+    """Each sentence once, by title and line."""
+    first_of_text: dict[str, int] = {}
+    for i in sorted(range(len(given)), key=lambda i: _place(given[i])):
+        if given[i].text:
+            first_of_text.setdefault(given[i].titled_text, i)
+    return Graph(claim, tuple(given), tuple(range(len(given)))).only([*first_of_text.values()])
 
 
 def _place(sentence: Sentence) -> tuple[str, str, int, str]:

@@ -6,18 +6,15 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from fever_pipeline.core.errors import FeverError
-from fever_pipeline.core.records import LABELS, Label, Verdict
+from fever_pipeline.core.records import Verdict
 from fever_pipeline.models.folder import ModelFolder
 from fever_pipeline.models.runtime import Runtime
+from fever_pipeline.models.spec import Encoder
 from fever_pipeline.verification.graph import Graph, GraphInput
 from fever_pipeline.verification.heads import Head, new_head
 from fever_pipeline.verification.hgrga import Reasoning
 from fever_pipeline.verification.settings import stored_settings
-
-NO_EVIDENCE = Verdict(
-    Label.NOT_ENOUGH_INFO, {label: float(label is Label.NOT_ENOUGH_INFO) for label in LABELS}
-)
+from fever_pipeline.verification.verdicts import verdict_of, with_empty_graphs
 
 Vectors = Mapping[Hashable, Tensor]
 """What the encoder made of each input."""
@@ -48,10 +45,12 @@ def pad_nodes(rows: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
 
 
 class VerifierModel:
-    def __init__(self, model: ModelFolder, source: GraphInput, runtime: Runtime) -> None:
+    def __init__(
+        self, model: ModelFolder, source: GraphInput, encoder: Encoder, runtime: Runtime
+    ) -> None:
         settings, architecture = stored_settings(model)
         self._source = source
-        self._encoder = runtime.load(model.encoder, model.encoder_changes(), settings.joint)
+        self._encoder = encoder
         self._head = new_head(self._encoder.width, settings, architecture)
         load_head(self._head, model)
         # In float64, which MPS lacks, a batch's size cannot reach the digits that are reported.
@@ -69,10 +68,6 @@ class VerifierModel:
         nodes, mask = pad_nodes([node_rows(graph, self._source, vectors) for graph in graphs])
         nodes = nodes.to(self._device, torch.float64)
         reasoning: Reasoning = self._head(nodes, mask.to(self._device))
-        if not reasoning.scores.isfinite().all():
-            raise FeverError(
-                "The verifier's output is not a number. Try --device cpu, or retrain it."
-            )
         return reasoning, self._head.deciding(nodes)
 
     def verdicts(self, graphs: Sequence[Graph], vectors: Vectors | None = None) -> list[Verdict]:
@@ -82,12 +77,5 @@ class VerifierModel:
             reasoning, deciding = self.reason(readable, vectors or self.encode(readable))
             for i, row in enumerate(self._head.probabilities(reasoning.scores).tolist()):
                 shares = [] if deciding is None else deciding[i].sigmoid().tolist()
-                verdicts.append(_verdict(row, shares[: len(readable[i].sentences)]))
-        judged = iter(verdicts)
-        return [next(judged) if graph.sentences else NO_EVIDENCE for graph in graphs]
-
-
-def _verdict(row: list[float], deciding: list[float]) -> Verdict:
-    probabilities = {label: round(p, 6) for label, p in zip(LABELS, row, strict=True)}
-    shares = tuple(round(share, 4) for share in deciding)
-    return Verdict(LABELS[row.index(max(row))], probabilities, deciding=shares)
+                verdicts.append(verdict_of(row, shares[: len(readable[i].sentences)]))
+        return with_empty_graphs(graphs, verdicts)

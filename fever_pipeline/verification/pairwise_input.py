@@ -6,12 +6,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from fever_pipeline.core.records import Sentence
-from fever_pipeline.corpus.pages import split_title
 from fever_pipeline.models.hop_scores import hop_query, hop_score
 from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.models.spec import Encoder, Pair
-from fever_pipeline.text.normal_forms import name_key, terms
+from fever_pipeline.text.normal_forms import terms
 from fever_pipeline.verification.graph import Graph
+from fever_pipeline.verification.relevance import mentions, near_the_best
 from fever_pipeline.verification.settings import InputSettings
 
 if TYPE_CHECKING:
@@ -84,23 +84,10 @@ class PairwiseInput:
         rows = [row(False, sentence.score, sentence.titled_text) for sentence in graph.sentences]
         return [row(True, best.score, _joined(graph)), *rows]
 
-    def _most_relevant(self, graph: Graph) -> "Graph":
-        """The sentences near the best in relevance, and one that takes the best a step further:
-        it is about something that the best mentions, and has words of the claim that they lack."""
-        candidates = graph.sentences[: self._settings.sentences]
+    def _most_relevant(self, graph: Graph) -> Graph:
         margin = math.inf if self._settings.margin is None else self._settings.margin
-        kept = [
-            i for i, each in enumerate(candidates) if each.score >= candidates[0].score - margin
-        ]
-        unmet = set(terms(graph.claim)).difference(
-            *(terms(candidates[i].titled_text) for i in kept)
-        )
-        bridges = [
-            i
-            for i, each in enumerate(candidates)
-            if _mentions(candidates[0], each) and unmet.intersection(terms(each.text))
-        ]
-        return graph.only(kept + bridges[:1])
+        candidates = graph.sentences[: self._settings.sentences]
+        return graph.only(near_the_best(graph.claim, candidates, margin))
 
 
 def _joined(graph: Graph) -> str:
@@ -125,7 +112,7 @@ def _relevance(cases: list[tuple[str, Sequence[Sentence]]], ranker: Ranker) -> l
         if given:
             anchor = given[_order(given, scores)[0]]
             for i, sentence in enumerate(given):
-                if _mentions(anchor, sentence):
+                if mentions(anchor, sentence):
                     bridges[-1][i] = (hop_query(claim, anchor), sentence.titled_text)
     bridged = ranker.scores([list(pairs.values()) for pairs in bridges])
     for scores, pairs, hop_scores in zip(relevance, bridges, bridged, strict=True):
@@ -133,10 +120,3 @@ def _relevance(cases: list[tuple[str, Sequence[Sentence]]], ranker: Ranker) -> l
         for i, score in zip(pairs, hop_scores, strict=True):
             scores[i] = max(scores[i], hop_score(score, best))
     return relevance
-
-
-def _mentions(anchor: Sentence, other: Sentence) -> bool:
-    name = name_key(split_title(other.title)[0])
-    return (
-        bool(name) and other.title != anchor.title and f" {name} " in f" {name_key(anchor.text)} "
-    )

@@ -12,6 +12,7 @@ GRAPHS = {
     "homogeneous": ("homogeneous",),
     "none": (),
 }
+LEAKY_SLOPE = 0.2
 AGGREGATORS = ("capsules", "max", "mean", "attention")
 
 
@@ -43,8 +44,8 @@ class InputSettings:
     `joint`: one sequence holds the claim and at most this many `sentences`.
     Otherwise each node is encoded apart. With `pairs`, a sentence's node is the [CLS] of
     (sentence, claim), the claim's node that of all the sentences with the claim, and each node
-    carries the ranker's relevance; sentences more than `margin` below the best are left out.
-    Without `pairs`, the claim and each sentence are encoded alone, as in the paper.
+    carries the ranker's relevance. Without `pairs`, the claim and each sentence are encoded alone,
+    as in the paper. Sentences that the ranker puts more than `margin` below the best are left out.
     """
 
     pairs: bool = True

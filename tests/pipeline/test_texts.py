@@ -139,3 +139,12 @@ def test_a_long_sentence_with_one_false_clause_does_not_pass(pipeline):
         pipeline.check_text(text.format(day), context).label for day in ("Sundays", "Mondays")
     ]
     assert labels[0] is Label.SUPPORTS is not labels[1]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ["-5 degrees is the least.", "\u22655 users get it.", "Ann writes C++.", "Tea is 5 \u20ac"],
+)
+def test_a_statement_keeps_the_signs_at_its_ends(sentence):
+    text = f"Ice floats. {sentence}"
+    assert [text[piece.start : piece.end] for piece in pieces(text)] == ["Ice floats.", sentence]

@@ -10,6 +10,7 @@ from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.models.runtime import Runtime
 from fever_pipeline.models.spec import DEBERTA, EncoderSpec
 from fever_pipeline.models.tokens import text_tokenizer
+from fever_pipeline.verification.array_head import ArrayHead
 from fever_pipeline.verification.heads import Targets, new_head
 from fever_pipeline.verification.joint_input import EVIDENCE_TOKENS, JointInput
 from fever_pipeline.verification.settings import JOINT_INPUT, Architecture
@@ -91,3 +92,20 @@ def test_a_student_follows_its_teacher_more_than_the_label():
         optimizer.step()
     assert head(nodes, mask).scores.argmax() == 1
     assert head.deciding(nodes)[0, 0] > 1
+
+
+@pytest.mark.parametrize("sentences", [1, 5])
+@pytest.mark.parametrize("layers", [1, 3])
+def test_the_numpy_head_equals_the_one_that_trains(sentences, layers):
+    torch.manual_seed(0)
+    architecture = Architecture(width=8, layers=layers, heads=2)
+    head = new_head(6, JOINT_INPUT, architecture).double().eval().requires_grad_(False)
+    for weight in head.state_dict().values():
+        weight.add_(0.3 * torch.randn_like(weight))
+    nodes = torch.randn(1, sentences + 1, 6, dtype=torch.float64)
+    scores = head(nodes, torch.ones(1, sentences, dtype=torch.bool)).scores
+    weights = {name: value.numpy() for name, value in head.state_dict().items()}
+    verdict = ArrayHead(weights, architecture).verdict(nodes[0].numpy())
+    shares = list(verdict.probabilities.values())
+    assert shares == pytest.approx(head.probabilities(scores)[0].tolist(), abs=1e-6)
+    assert verdict.deciding == pytest.approx(head.deciding(nodes)[0].sigmoid().tolist(), abs=1e-4)

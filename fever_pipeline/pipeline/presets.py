@@ -1,0 +1,33 @@
+"""What each preset trades between speed and accuracy. docs/results.md has the measurements."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from fever_pipeline.models.folder import MODELS
+from fever_pipeline.selection.selector import ShortlistSizes
+
+
+class Preset(NamedTuple):
+    """`margin` is how far below the best a sentence may rank and still be read. With
+    `fast_sure_from`, the fast verifier reads first, and its verdict stands from that confidence."""
+
+    sizes: ShortlistSizes
+    margin: float | None = None
+    fast_sure_from: float | None = None
+
+
+PRESETS = {
+    "default": Preset(ShortlistSizes(16, hop_shortlist=2, passage_shortlist=24, first_look=6)),
+    "accurate": Preset(ShortlistSizes(16, hop_shortlist=2, passage_shortlist=24)),
+    "fast": Preset(ShortlistSizes(5, hop_shortlist=0, passage_shortlist=12)),
+}
+
+
+def shipped_verifier(preset: str) -> Path:
+    return MODELS / f"verifier-{preset}"
+
+
+def verifier_name(choice: str | Path) -> str | Path:
+    """A preset's name stands for its shipped model alone, unless a folder has that name."""
+    is_preset = isinstance(choice, str) and choice in PRESETS and not Path(choice).is_dir()
+    return shipped_verifier(str(choice)) if is_preset else choice

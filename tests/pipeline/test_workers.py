@@ -1,0 +1,32 @@
+"""`--workers` on one machine."""
+
+from fever_pipeline.formats.record_json import result_json
+from tests.support import CHEAP, DEMO_CLAIMS, fever, numbered_claims, read_rows, refusal
+
+
+def test_workers_give_the_same_rows_with_the_real_models(tmp_path, demo_results):
+    fever("run", DEMO_CLAIMS, "--workers", 2, "--no-cache", "--out", tmp_path / "out.jsonl")
+    assert read_rows(tmp_path / "out.jsonl") == list(map(result_json, demo_results))
+
+
+def test_work_is_shared_and_rows_keep_their_order(tmp_path, monkeypatch):
+    monkeypatch.setenv("DOUBLE_LOG", str(log := tmp_path / "log"))
+    claims = numbered_claims(tmp_path / "claims.jsonl", 300)
+    fever("run", claims, *CHEAP, "--workers", 2, "--out", tmp_path / "out.jsonl")
+    assert [row["id"] for row in read_rows(tmp_path / "out.jsonl")] == list(range(300))
+    assert len({line.split()[0] for line in log.read_text().splitlines()}) == 2
+
+
+def test_a_dead_worker_is_an_error_and_the_same_command_carries_on(tmp_path, monkeypatch):
+    (fuse := tmp_path / "fuse").touch()
+    monkeypatch.setenv("DOUBLE_FUSE", str(fuse))
+    claims, out = numbered_claims(tmp_path / "claims.jsonl", 100), tmp_path / "out.jsonl"
+    command = ["run", claims, *CHEAP, "--workers", 2, "--out", out]
+    assert "fewer --workers" in refusal(*command)
+    assert not out.exists()
+    fever(*command)
+    assert len(read_rows(out)) == 100
+
+
+def test_workers_are_refused_for_a_wiki(stub_server):
+    assert "rate limit" in refusal("run", DEMO_CLAIMS, "--workers", 2, "--wiki", stub_server.url)
