@@ -11,6 +11,7 @@ from benchmarks.generated_dump import FILES, generate
 from benchmarks.harness import WORK, Slice, Work, fever, read, share, slice_index
 from fever_pipeline.corpus.index import Index
 from fever_pipeline.formats.claim_file import ReadOptions
+from fever_pipeline.models.runtime import usable_cores
 from fever_pipeline.scoring.matching import read_gold
 
 FEVER_PAGES = 5_416_537
@@ -51,7 +52,17 @@ def _retrieve(name: str, index: Path, data: Path, work: Path) -> None:
     Index(index)
     opening = time.perf_counter() - started
     claims, out = data / "dev_report.jsonl", work / "pages.jsonl"
-    usage = fever("retrieve", claims, "--index", index, "--no-cache", "--out", out)
+    usage = fever(
+        "retrieve",
+        claims,
+        "--index",
+        index,
+        "--no-cache",
+        "--workers",
+        usable_cores(),
+        "--out",
+        out,
+    )
     golds = read_gold(claims, ReadOptions())
     found = [
         (g, row["predicted_pages"]) for g, row in zip(golds, read(out), strict=True) if g.groups

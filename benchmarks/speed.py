@@ -1,9 +1,9 @@
 """The plain script and the presets side by side, as whole processes with an empty cache.
 
-With `--device cuda` all run on the GPU, and its verdicts are compared with the CPU's.
+With `--device cuda` it checks a GPU instead: the default preset's rate, and that its labels are
+the CPU's. The exit status is 1 if either falls short.
 """
 
-import json
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -28,6 +28,9 @@ from fever_pipeline import Claim, Pipeline
 from fever_pipeline.scoring.figures import headline
 
 _SHARE_CLAIMS = 32
+_GPU_CLAIMS_A_SECOND, _GPU_AGREEMENT = 300, 0.99
+# Enough that starting the workers and loading the models is a small part of the time.
+_GPU_ROUNDS = 10
 
 
 def main(
@@ -36,24 +39,15 @@ def main(
     claims: int = 300,
     device: str = "cpu",
     presets: str = "default,fast",
-    against_torch: Annotated[
-        bool, typer.Option(help="Compare verdicts with torch on the CPU. Always done for a GPU.")
-    ] = False,
+    against_torch: Annotated[bool, typer.Option(help="Compare verdicts with torch's.")] = False,
 ) -> None:
     index = slice_index(data, work)
     file = write(work / "speed-claims.jsonl", read(data / "dev_report.jsonl")[:claims])
+    if device != "cpu":
+        raise typer.Exit(0 if _is_gpu_fit(data, work, index, file, device) else 1)
     out = work / "speed-plain.jsonl"
     plain = measure(
-        [
-            sys.executable,
-            "-m",
-            "benchmarks.plain_script",
-            data / "wiki-pages.jsonl",
-            file,
-            out,
-            "--device",
-            device,
-        ]
+        [sys.executable, "-m", "benchmarks.plain_script", data / "wiki-pages.jsonl", file, out]
     )
     _report("plain script", plain, plain, out, file)
     for preset in presets.split(","):
@@ -68,17 +62,33 @@ def main(
                 pool.submit(_stage_shares, index, file, preset, device).result(),
                 flush=True,
             )
-    if against_torch or device != "cpu":
+    if against_torch:
         oracle = work / "speed-torch.jsonl"
-        fever(
-            "run", file, "--index", index, "--device", "cpu", "--runtime", "torch", "--out", oracle
-        )
-        pairs = list(zip(read(work / "speed-default.jsonl"), read(oracle), strict=True))
-        agreement = sum(a["predicted_label"] == b["predicted_label"] for a, b in pairs) / len(pairs)
-        print(
-            f"same verdict as torch on the CPU: {agreement:.1%};",
-            json.dumps(headline(scored(oracle, file), True)),
-        )
+        flags = ["--index", index, "--device", "cpu", "--runtime", "torch"]
+        fever("run", file, *flags, "--out", oracle)
+        agreement = _agreement(work / "speed-default.jsonl", oracle)
+        print(f"same label as torch: {agreement:.1%};", headline(scored(oracle, file), True))
+
+
+def _is_gpu_fit(data: Path, work: Path, index: Path, compared: Path, device: str) -> bool:
+    rows = read(data / "dev_report.jsonl") * _GPU_ROUNDS
+    # Numbered, so that no round's scores are remembered from the last.
+    timed = write(
+        work / "gpu-claims.jsonl", ({"claim": f"{row['claim']} {n}"} for n, row in enumerate(rows))
+    )
+    flags = ["--index", index, "--no-cache", "--device"]
+    for each in (device, "cpu"):
+        fever("run", compared, *flags, each, "--out", work / f"labels-{each}.jsonl")
+    agreement = _agreement(work / f"labels-{device}.jsonl", work / "labels-cpu.jsonl")
+    rate = len(rows) / fever("run", timed, *flags, device, "--out", work / "gpu.jsonl").seconds
+    print(f"{rate:.0f} claims/s (at least {_GPU_CLAIMS_A_SECOND} wanted)")
+    print(f"the CPU's label on {agreement:.1%} (at least {_GPU_AGREEMENT:.0%} wanted)")
+    return rate >= _GPU_CLAIMS_A_SECOND and agreement >= _GPU_AGREEMENT
+
+
+def _agreement(ours: Path, theirs: Path) -> float:
+    pairs = list(zip(read(ours), read(theirs), strict=True))
+    return sum(a["predicted_label"] == b["predicted_label"] for a, b in pairs) / len(pairs)
 
 
 def _report(name: str, usage: Usage, plain: Usage, out: Path, gold: Path) -> None:

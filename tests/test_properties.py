@@ -1,10 +1,11 @@
 """Seeded property tests."""
 
+import re
 import tempfile
 import unicodedata
 from pathlib import Path
 
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from fever_pipeline import Claim, FeverError, Label
@@ -30,6 +31,8 @@ cell = st.text(st.characters(codec="utf-8", exclude_characters="\t\n"), min_size
     )
 )
 def test_page_ids_round_trip(title):
+    # FEVER's ids cannot tell a colon from a title that spells its escape out.
+    assume(not re.search("-(COLON|[LR][RSC]B)-", title))
     identifier = page_id(title)
     assert page_title(identifier) == unicodedata.normalize("NFC", title)
     assert unicodedata.is_normalized("NFD", identifier)

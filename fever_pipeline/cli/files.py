@@ -31,6 +31,9 @@ Out = Annotated[
         help="Ending in .jsonl, .json, .csv, .tsv, .xlsx or .zip (a FEVER submission).",
     ),
 ]
+Workers = Annotated[
+    int | None, Option(min=1, help="Worker processes. [default: with a GPU, or on Ray, what fits]")
+]
 STANDARD_OUTPUT = Path("-")
 
 
@@ -45,10 +48,7 @@ class EngineFlags:
     address: Annotated[
         str | None, Option(help="A Ray cluster; without it, one is started here.")
     ] = None
-    workers: Annotated[
-        int | None,
-        Option(min=1, help="Worker processes. [default: with a GPU, or on Ray, what fits]"),
-    ] = None
+    workers: Workers = None
 
     def spread(
         self, work: "Work", flags: PipelineFlags

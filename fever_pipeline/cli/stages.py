@@ -1,14 +1,19 @@
 """`fever run`, and its three stages one at a time. Each one's output is the next one's input."""
 
-from collections.abc import Iterator
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
-from fever_pipeline.cli.files import STANDARD_OUTPUT, EngineFlags, Out, Source, process_file
+from fever_pipeline.cli.files import (
+    STANDARD_OUTPUT,
+    EngineFlags,
+    Out,
+    Source,
+    Workers,
+    process_file,
+)
 from fever_pipeline.cli.options import Explain, InputFlags, MinConfidence, PipelineFlags
-from fever_pipeline.formats.record_json import Row
 
 
 def run(
@@ -37,20 +42,19 @@ def run(
 
 
 def retrieve(
-    source: Source, *, out: Out = STANDARD_OUTPUT, flags: PipelineFlags, input_flags: InputFlags
+    source: Source,
+    *,
+    out: Out = STANDARD_OUTPUT,
+    workers: Workers = None,
+    flags: PipelineFlags,
+    input_flags: InputFlags,
 ) -> None:
     """Stage 1: add each claim's predicted_pages."""
     from fever_pipeline.formats import parsers
     from fever_pipeline.pipeline import rows
 
-    process_file(
-        "retrieve",
-        source,
-        out,
-        input_flags,
-        parsers.claim,
-        lambda claims: rows.retrieve(flags.pipeline(), claims),
-    )
+    work = EngineFlags(workers=workers).spread(rows.retrieve, flags)
+    process_file("retrieve", source, out, input_flags, parsers.claim, work)
 
 
 def select(
@@ -61,6 +65,7 @@ def select(
         bool,
         Option("--oracle", help="Take a gold file's own evidence, to measure a verifier alone."),
     ] = False,
+    workers: Workers = None,
     flags: PipelineFlags,
     input_flags: InputFlags,
 ) -> None:
@@ -70,10 +75,8 @@ def select(
     from fever_pipeline.scoring.parsers import gold_with_evidence
 
     parse = gold_with_evidence if oracle else parsers.with_pages
-    work = rows.select_gold if oracle else rows.select
-    process_file(
-        "select", source, out, input_flags, parse, lambda items: work(flags.pipeline(), items)
-    )
+    work = EngineFlags(workers=workers).spread(rows.select_gold if oracle else rows.select, flags)
+    process_file("select", source, out, input_flags, parse, work)
 
 
 def verify(
@@ -82,6 +85,7 @@ def verify(
     out: Out = STANDARD_OUTPUT,
     explain: Explain = False,
     min_confidence: MinConfidence = None,
+    workers: Workers = None,
     flags: PipelineFlags,
     input_flags: InputFlags,
 ) -> None:
@@ -89,7 +93,6 @@ def verify(
     from fever_pipeline.formats import parsers
     from fever_pipeline.pipeline import rows
 
-    def work(items: Iterator[Any]) -> Iterator[Row]:
-        return rows.verify(flags.pipeline(), items, explain, min_confidence)
-
+    judge = partial(rows.verify, explain=explain, min_confidence=min_confidence)
+    work = EngineFlags(workers=workers).spread(judge, flags)
     process_file("verify", source, out, input_flags, parsers.with_sentences, work)

@@ -12,6 +12,7 @@ from fever_pipeline.corpus.treebank import restore
 from fever_pipeline.text.normal_forms import nfc
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+_value_at = json.JSONDecoder().raw_decode
 
 
 class PageWriter:
@@ -69,8 +70,10 @@ class PageStore:
         return _stored(self._select("SELECT page FROM pages WHERE number = ?", number)[0], True)
 
     def id_and_title(self, number: int) -> tuple[str, str]:
-        body = json.loads(self._select("SELECT page FROM pages WHERE number = ?", number)[0])
-        return body[0], body[1]
+        """They open the stored list, whose rest is not worth parsing."""
+        body = self._select("SELECT page FROM pages WHERE number = ?", number)[0]
+        identifier, end = _value_at(body, 1)
+        return identifier, _value_at(body, end + 1)[0]
 
     def _select(self, query: str, value: str | int) -> tuple[str, ...]:
         try:

@@ -55,7 +55,7 @@ def test_fevers_dump(form, tmp_path):
         "Indexed 1 file, 2 pages, 3 sentences"
         in fever("index", source, "--out", tmp_path / "index").stderr
     )
-    assert json.loads((tmp_path / "index/index.json").read_text())["format"] == 1
+    assert json.loads((tmp_path / "index/index.json").read_text())["format"] == 2
     (page,) = Index(tmp_path / "index").pages(["Zo\u00eb_-LRB-film-RRB-"])
     assert (page.id, page.title) == ("Zoe\u0308_-LRB-film-RRB-", "Zo\u00eb (film)")
     assert page.lines == [(0, "Zoë is a film.", []), (2, "It won (twice).", ["prize"])]

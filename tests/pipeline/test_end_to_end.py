@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -156,3 +157,11 @@ def test_explanation_of_the_papers_case(tmp_path):
 def test_importing_the_package_loads_no_torch():
     code = "import sys; from fever_pipeline import *; Pipeline(); assert 'torch' not in sys.modules"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_new_claim_is_checked_without_torch(pipeline):
+    environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    done = fever("check", "Mars is the largest planet.", "--device", "cpu", env=environment)
+    assert "REFUTES (" in done.stdout
+    assert "onnxruntime" in done.stderr
+    assert not re.search(r"\| +torch\.", done.stderr)

@@ -9,6 +9,15 @@ def test_workers_give_the_same_rows_with_the_real_models(tmp_path, demo_results)
     assert read_rows(tmp_path / "out.jsonl") == list(map(result_json, demo_results))
 
 
+def test_each_stage_alone_runs_in_workers(tmp_path):
+    claims = numbered_claims(tmp_path / "claims.jsonl", 70)
+    fever("run", claims, *CHEAP, "--no-cache", "--out", tmp_path / "whole.jsonl")
+    for stage in ("retrieve", "select", "verify"):
+        source, claims = claims, tmp_path / f"{stage}.jsonl"
+        fever(stage, source, *CHEAP, "--workers", 2, "--out", claims)
+    assert read_rows(claims) == read_rows(tmp_path / "whole.jsonl")
+
+
 def test_work_is_shared_and_rows_keep_their_order(tmp_path, monkeypatch):
     monkeypatch.setenv("DOUBLE_LOG", str(log := tmp_path / "log"))
     claims = numbered_claims(tmp_path / "claims.jsonl", 300)

@@ -24,6 +24,7 @@ from fever_pipeline.models.runtime import usable_cores
 from fever_pipeline.models.spec import EncoderSpec, NodeTokens, Pair
 from fever_pipeline.models.tokens import PairTokenizer
 
+_log = logging.getLogger(__name__)
 _GRAPH = "encoder.onnx"
 _DEBERTA_V3 = {
     "relative_attention": True,
@@ -59,15 +60,17 @@ def open_encoder(
     with FileLock(folder.with_suffix(".lock")):
         with suppress(_DamagedExportError):
             return OnnxEncoder(spec, folder)
+        _log.info("Preparing %s for this CPU. This happens once.", spec.name)
         from fever_pipeline.models.onnx.export import export
 
-        logging.getLogger(__name__).info("Preparing %s for this CPU. This happens once.", spec.name)
         partial = folder.with_suffix(".partial")
         for stale in (partial, folder):
             shutil.rmtree(stale, ignore_errors=True)
         partial.mkdir()
         try:
-            export(spec, changes, partial / _GRAPH, int8, all_tokens)
+            export(
+                spec, changes, partial / _GRAPH, int8, all_tokens, _log.isEnabledFor(logging.INFO)
+            )
             partial.rename(folder)
         finally:
             shutil.rmtree(partial, ignore_errors=True)

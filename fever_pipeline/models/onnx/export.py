@@ -6,6 +6,7 @@ only the positions in reach, and finishes [CLS] alone unless `all_tokens` are wa
 """
 
 import math
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ import numpy as np
 import torch
 from onnx import TensorProto
 
+from fever_pipeline.core.progress import progress
 from fever_pipeline.core.storage import RESOURCES
 from fever_pipeline.models.folder import Tensors
 from fever_pipeline.models.onnx.builder import Array, GraphBuilder
@@ -21,20 +23,25 @@ from fever_pipeline.models.tokens import MAX_TOKENS
 from fever_pipeline.models.torch_encoder import TorchEncoder
 
 
-def export(spec: EncoderSpec, changes: Tensors, path: Path, int8: bool, all_tokens: bool) -> None:
+def export(
+    spec: EncoderSpec, changes: Tensors, path: Path, int8: bool, all_tokens: bool, shown: bool
+) -> None:
     encoder = TorchEncoder(spec, changes)
-    with torch.no_grad():
-        graph = _EncoderGraph(
-            encoder.transformer, _sample_inputs(encoder) if int8 else {}, all_tokens
+    rows = (RESOURCES / "int8-samples.tsv").read_text(encoding="utf-8").splitlines() if int8 else []
+    steps = len(rows) + len(encoder.transformer.encoder.layer) + 1
+    with torch.no_grad(), progress("prepare", "step", steps, shown) as bar:
+        samples = _sample_inputs(encoder, rows, bar.update)
+        graph = _EncoderGraph(encoder.transformer, samples, all_tokens, bar.update)
+        graph.save(
+            path, ["ids", "type_ids"], graph.states, ["rows" if all_tokens else 1, encoder.width]
         )
-
-    graph.save(
-        path, ["ids", "type_ids"], graph.states, ["rows" if all_tokens else 1, encoder.width]
-    )
+        bar.update()
 
 
-def _sample_inputs(encoder: TorchEncoder) -> dict[Any, list[Array]]:
-    """What each dense layer is given on a few sample pairs."""
+def _sample_inputs(
+    encoder: TorchEncoder, rows: list[str], advance: Callable[[], object]
+) -> dict[Any, list[Array]]:
+    """What each dense layer is given on these rows of a claim, a tab and its evidence."""
     samples: dict[Any, list[Array]] = {}
 
     def note(layer: Any, inputs: tuple[torch.Tensor, ...]) -> None:
@@ -44,9 +51,9 @@ def _sample_inputs(encoder: TorchEncoder) -> dict[Any, list[Array]]:
 
     layers = [layer for layer in encoder.modules() if isinstance(layer, torch.nn.Linear)]
     hooks = [layer.register_forward_pre_hook(note) for layer in layers]
-    rows = (RESOURCES / "int8-samples.tsv").read_text(encoding="utf-8").splitlines()
     for claim, evidence in (row.split("\t") for row in rows):
         encoder([(claim, evidence)])
+        advance()
     for hook in hooks:
         hook.remove()
     return samples
@@ -55,7 +62,13 @@ def _sample_inputs(encoder: TorchEncoder) -> dict[Any, list[Array]]:
 class _EncoderGraph(GraphBuilder):
     """States are (tokens, width); inside attention, (heads, tokens, head width)."""
 
-    def __init__(self, model: Any, samples: dict[Any, list[Array]], all_tokens: bool) -> None:
+    def __init__(
+        self,
+        model: Any,
+        samples: dict[Any, list[Array]],
+        all_tokens: bool,
+        advance: Callable[[], object],
+    ) -> None:
         super().__init__()
         self._model = model
         self._samples = samples
@@ -68,6 +81,7 @@ class _EncoderGraph(GraphBuilder):
         for layer in model.encoder.layer:
             first_only = layer is model.encoder.layer[-1] and not all_tokens
             states = self._layer(layer, states, first_only)
+            advance()
         self.states = states
 
     def _embed(self) -> str:
