@@ -9,7 +9,8 @@ from fever_pipeline.selection.selector import ShortlistSizes
 
 class Preset(NamedTuple):
     """`margin` is how far below the best a sentence may rank and still be read. With
-    `fast_sure_from`, the fast verifier reads first, and its verdict stands from that confidence."""
+    `fast_sure_from`, the fast verifier reads first, and its verdict stands from that confidence.
+    No preset has one: see docs/models.md."""
 
     sizes: ShortlistSizes
     margin: float | None = None
@@ -17,9 +18,9 @@ class Preset(NamedTuple):
 
 
 PRESETS = {
-    "default": Preset(ShortlistSizes(16, hop_shortlist=2, passage_shortlist=24, first_look=6)),
+    "default": Preset(ShortlistSizes(16, hop_shortlist=2, passage_shortlist=24, first_look=6), 2.5),
     "accurate": Preset(ShortlistSizes(16, hop_shortlist=2, passage_shortlist=24)),
-    "fast": Preset(ShortlistSizes(5, hop_shortlist=0, passage_shortlist=12)),
+    "fast": Preset(ShortlistSizes(5, hop_shortlist=0, passage_shortlist=12), 2.0),
 }
 
 

@@ -17,7 +17,7 @@ from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.models.spec import Encoder, EncoderSpec, NodeTokens
 from fever_pipeline.models.tokens import TextTokenizer, evidence_room, text_tokenizer
 from fever_pipeline.verification.graph import Graph
-from fever_pipeline.verification.relevance import near_the_best
+from fever_pipeline.verification.relevance import worth_reading
 from fever_pipeline.verification.settings import InputSettings
 
 if TYPE_CHECKING:
@@ -94,7 +94,7 @@ class JointInput:
     def _most_relevant(self, graph: Graph, scores: Sequence[float], margin: float) -> Graph:
         order = sorted(range(len(scores)), key=lambda i: -scores[i])[: self._settings.sentences]
         ranked = [replace(graph.sentences[i], score=scores[i]) for i in order]
-        best = [order[i] for i in near_the_best(graph.claim, ranked, margin)]
+        best = [order[i] for i in worth_reading(graph.claim, ranked, margin)]
         while len(best) > 1 and not self._fits(graph.only(sorted(best))):
             best.pop()
         return graph.only(sorted(best))

@@ -6,6 +6,8 @@ from fever_pipeline.core.records import Sentence
 from fever_pipeline.corpus.pages import split_title
 from fever_pipeline.text.normal_forms import name_key, terms
 
+_NEW_TERMS = 2
+
 
 def near_the_best(claim: str, ranked: Sequence[Sentence], margin: float) -> list[int]:
     """The positions of the sentences within `margin` of the first one's score, and of one that
@@ -19,6 +21,18 @@ def near_the_best(claim: str, ranked: Sequence[Sentence], margin: float) -> list
         if mentions(ranked[0], each) and unmet.intersection(terms(each.text))
     ]
     return kept + bridges[:1]
+
+
+def worth_reading(claim: str, ranked: Sequence[Sentence], margin: float) -> list[int]:
+    """Those `near_the_best`, and any that adds several words of the claim: a long statement draws
+    on places that each match only a part of it."""
+    kept = near_the_best(claim, ranked, margin)
+    unmet = set(terms(claim)).difference(*(terms(ranked[i].titled_text) for i in kept))
+    for i, each in enumerate(ranked):
+        if len(added := unmet.intersection(terms(each.text))) >= _NEW_TERMS:
+            kept.append(i)
+            unmet -= added
+    return kept
 
 
 def mentions(anchor: Sentence, other: Sentence) -> bool:

@@ -9,7 +9,7 @@ from fever_pipeline.models.folder import ModelFolder
 from fever_pipeline.models.runtime import Runtime
 from fever_pipeline.pipeline.presets import PRESETS, shipped_verifier
 from fever_pipeline.verification.cascade import Cascade
-from fever_pipeline.verification.relevance import near_the_best
+from fever_pipeline.verification.relevance import worth_reading
 from fever_pipeline.verification.verifier import HgrgaVerifier
 
 
@@ -32,14 +32,11 @@ def test_each_verdict_is_wholly_one_models(method, models, demo_results):
     assert judge(given[0][-1:], given[1][-1:]) == expected[-1:]
 
 
-def test_the_default_preset_is_a_cascade_and_its_model_can_be_had_alone(pipeline, demo_results):
-    given = [r.claim for r in demo_results[:8]], [r.evidence for r in demo_results[:8]]
-    pairs = zip(Pipeline(preset="fast").verify(*given), demo_results, strict=False)
-    sure = [(a, b) for a, b in pairs if a.confidence >= PRESETS["default"].fast_sure_from]
-    assert sure
-    assert all(small == result.verdict for small, result in sure)
-    small, result = sure[0]
-    assert Pipeline(verifier="default").verify([result.claim], [result.evidence]) != [small]
+def test_a_preset_can_put_the_fast_verifier_first(monkeypatch, demo_results):
+    monkeypatch.setitem(PRESETS, "default", PRESETS["default"]._replace(fast_sure_from=0.01))
+    given = [demo_results[0].claim], [demo_results[0].evidence]
+    small = Pipeline(preset="fast").verify(*given)
+    assert Pipeline().verify(*given) == small != Pipeline(verifier="default").verify(*given)
 
 
 def test_sentences_far_below_the_best_are_left_out_unless_they_take_it_further():
@@ -52,5 +49,7 @@ def test_sentences_far_below_the_best_are_left_out_unless_they_take_it_further()
             ("William Shakespeare", "He was born in 1564.", 0.0),
         ]
     ]
-    assert near_the_best("Hamlet is a play.", ranked, 1.0) == [0, 1]
-    assert near_the_best("Hamlet's author was born in 1564.", ranked, 1.0) == [0, 1, 3]
+    assert worth_reading("Hamlet is a play.", ranked, 1.0) == [0, 1]
+    assert worth_reading("Hamlet's author was born in 1564.", ranked, 1.0) == [0, 1, 3]
+    assert worth_reading("Hamlet is a long play.", ranked, 0.5) == [0]
+    assert worth_reading("Hamlet is a play set in Denmark.", ranked, 0.5) == [0, 1]
