@@ -6,8 +6,6 @@ from fever_pipeline.core.records import Sentence
 from fever_pipeline.corpus.pages import split_title
 from fever_pipeline.text.normal_forms import name_key, terms
 
-_NEW_TERMS = 2
-
 
 def near_the_best(claim: str, ranked: Sequence[Sentence], margin: float) -> list[int]:
     """The positions of the sentences within `margin` of the first one's score, and of one that
@@ -24,12 +22,12 @@ def near_the_best(claim: str, ranked: Sequence[Sentence], margin: float) -> list
 
 
 def worth_reading(claim: str, ranked: Sequence[Sentence], margin: float) -> list[int]:
-    """Those `near_the_best`, and any that adds several words of the claim: a long statement draws
-    on places that each match only a part of it."""
+    """Those `near_the_best`, and any that adds a word of the claim. A long statement draws on
+    places that each match a part of it, and what refutes a claim may be about something else."""
     kept = near_the_best(claim, ranked, margin)
     unmet = set(terms(claim)).difference(*(terms(ranked[i].titled_text) for i in kept))
     for i, each in enumerate(ranked):
-        if len(added := unmet.intersection(terms(each.text))) >= _NEW_TERMS:
+        if added := unmet.intersection(terms(each.text)):
             kept.append(i)
             unmet -= added
     return kept

@@ -48,7 +48,7 @@ class HgrgaVerifier:
         ranker = Ranker.shared(ranker_model(model), runtime)
         self._input = graph_input(self._settings, model.encoder, ranker)
         ranks = ranker.fingerprint if self._settings.pairs or self._settings.joint else None
-        self.fingerprint = digest("hgrga", 1, model.fingerprint, ranks, runtime.fingerprint, margin)
+        self.fingerprint = digest("hgrga", 2, model.fingerprint, ranks, runtime.fingerprint, margin)
 
     def load(self) -> None:
         self.verify([Claim(0, "A claim.")], [[Sentence("", 0, "A sentence.")]])

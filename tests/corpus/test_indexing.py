@@ -11,6 +11,7 @@ from fpdf import FPDF
 
 from fever_pipeline import Claim, FeverError, Label, Pipeline, build_index
 from fever_pipeline.corpus.index import Index
+from fever_pipeline.corpus.pages import Line
 from fever_pipeline.corpus.treebank import restore
 from tests.support import CASES, fever, refusal, write_rows
 
@@ -58,7 +59,7 @@ def test_fevers_dump(form, tmp_path):
     assert json.loads((tmp_path / "index/index.json").read_text())["format"] == 2
     (page,) = Index(tmp_path / "index").pages(["Zo\u00eb_-LRB-film-RRB-"])
     assert (page.id, page.title) == ("Zoe\u0308_-LRB-film-RRB-", "Zo\u00eb (film)")
-    assert page.lines == [(0, "Zoë is a film.", []), (2, "It won (twice).", ["prize"])]
+    assert page.lines == [Line(0, "Zoë is a film.", []), Line(2, "It won (twice).", ["prize"])]
 
 
 def test_the_second_hop_follows_links(tmp_path):

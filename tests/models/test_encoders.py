@@ -48,8 +48,8 @@ def test_float_graph_equals_torch(kind, tokenizer, tmp_path):
     assert isinstance(exported, OnnxEncoder)
     assert relative_error(exported.encode(PAIRS), TorchEncoder(spec, {}).encode(PAIRS)) < 1e-4
     nodes = [
-        NodeTokens((1, 7, 8, 9, 2), (0,) * 5, (0, 1, 1, 2, 0)),
-        NodeTokens((1, 5, 2), (0,) * 3, (0, 1, 0)),
+        NodeTokens((3, 7, 8, 9, 2), (0,) * 5, (0, 1, 1, 2, 0)),
+        NodeTokens((3, 5, 2), (0,) * 3, (0, 1, 0)),
     ]
     by_graph = Runtime("cpu", "onnx").load(spec, {}, all_tokens=True).encode_nodes(nodes)
     assert [len(rows) for rows in by_graph] == [3, 2]
@@ -81,8 +81,9 @@ def test_deberta_made_trainable_gives_the_same_vectors():
 
 def test_evidence_is_cut_and_the_claim_never():
     tokenize = PairTokenizer(EncoderSpec.pinned(MINILM))
-    (encoding,) = tokenize([("yes " * 400, "no " * 5000)])
-    assert encoding.tokens.count("yes") == 400
+    short, encoding = tokenize([("yes", ""), ("yes " * 400, "no " * 5000)])
+    yes = short.ids[short.special_tokens_mask.index(0)]
+    assert encoding.ids.count(yes) == 400
     assert len(encoding) <= 512
     with pytest.raises(FeverError, match="limit is 448"):
         tokenize([("yes " * 500, "no")])
@@ -91,7 +92,7 @@ def test_evidence_is_cut_and_the_claim_never():
 def test_batches_shrink_after_running_out_of_memory(monkeypatch):
     encoder = TorchEncoder(EncoderSpec.pinned(MINILM), {})
     pairs = PAIRS[:1] * 24
-    expected, run = encoder.encode(pairs), encoder._run
+    expected, run = encoder.encode(pairs), encoder._node_means
 
     def with_room_for(limit):
         def limited(encodings):
@@ -99,7 +100,7 @@ def test_batches_shrink_after_running_out_of_memory(monkeypatch):
                 raise torch.OutOfMemoryError
             return run(encodings)
 
-        monkeypatch.setattr(encoder, "_run", limited)
+        monkeypatch.setattr(encoder, "_node_means", limited)
 
     with_room_for(20)
     assert relative_error(encoder.encode(pairs), expected) < 1e-4
