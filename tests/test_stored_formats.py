@@ -1,4 +1,4 @@
-"""What format 1 stored must open for ever. Never regenerate `fixtures/format-1`."""
+"""What a release stored must open for ever. Never regenerate `fixtures/format-*`."""
 
 import json
 import shutil
@@ -24,6 +24,10 @@ def change(path, **fields):
     path.write_text(json.dumps(json.loads(path.read_text()) | fields))
 
 
+def deciding(row):
+    return [each["deciding"] for each in row["sentences"] if "deciding" in each]
+
+
 def test_index_and_selector(stored, caplog):
     caplog.set_level("INFO")
     pipeline = Pipeline(stored / "index", selector=stored / "verifier/ranker")
@@ -47,7 +51,20 @@ def test_an_index_that_cannot_be_written_to_opens(stored, monkeypatch):
     assert not list(stored.glob("index/*/search/.*.lock"))
 
 
-def test_verifier_and_stage_file(stored):
+def test_an_index_of_format_2(tmp_path):
+    index = shutil.copytree(FIXTURES / "format-2/index", tmp_path / "index")
+    pipeline, claim = Pipeline(index), "The Team plan has 200 GB."
+    best = pipeline.select(claim, pipeline.retrieve(claim))[0][0]
+    assert (best.titled_text, best.quote, best.source_line) == (
+        "Plans: Plan: Team; Storage: 200 GB",
+        "Team | 200 GB",
+        8,
+    )
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_verifier_and_stage_file(version):
+    stored = FIXTURES / f"format-{version}"
     (expected,) = read_rows(stored / "verified.jsonl")
     done = fever(
         "verify",
@@ -59,9 +76,9 @@ def test_verifier_and_stage_file(stored):
         "--device",
         "cpu",
     )
-    assert json.loads(done.stdout)["probabilities"] == pytest.approx(
-        expected["probabilities"], abs=1e-3
-    )
+    row = json.loads(done.stdout)
+    assert row["probabilities"] == pytest.approx(expected["probabilities"], abs=1e-3)
+    assert deciding(row) == pytest.approx(deciding(expected), abs=1e-3)
 
 
 def test_cache(stored, home):

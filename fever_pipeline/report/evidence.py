@@ -32,12 +32,18 @@ def shown_evidence(result: Result) -> tuple[list[Shown], list[Shown]]:
         for n, (s, stance) in enumerate(zip(result.evidence, stances, strict=True), 1)
     ]
     by_weight = sorted(listed, key=lambda each: -(each.decides or 0))
-    first = [each for each in by_weight if (each.decides or 0) >= _DECIDES_FROM] or by_weight[:1]
+    first = list(filter(_matters, by_weight)) or by_weight[:1]
     if result.verdict.label is Label.NOT_ENOUGH_INFO:
         first = [each for each in listed if _is_related(result.claim.text, each.sentence)][
             :_CLOSEST
         ]
     return first, [each for each in listed if first and each not in first]
+
+
+def _matters(shown: Shown) -> bool:
+    """It is likely to decide the claim, or the verdict would change without it."""
+    effect = shown.stance.removal_effect if shown.stance else 0
+    return max(shown.decides or 0, effect) >= _DECIDES_FROM
 
 
 def _is_related(claim: str, sentence: Sentence) -> bool:

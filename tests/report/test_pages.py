@@ -1,6 +1,7 @@
 import pytest
 
 from fever_pipeline import Claim, Label, Result, Sentence, Verdict
+from fever_pipeline.report.evidence import shown_evidence
 from fever_pipeline.report.findings import Findings
 from fever_pipeline.report.pages import check_page
 
@@ -19,3 +20,8 @@ def test_a_documents_link_keeps_its_host(source, link):
     page = check_page(Findings([Result(Claim(1, "Red."), ("a",), (sentence,), verdict)], "files"))
     assert f'href="{link}"' in page
     assert source in page
+
+
+def test_a_sentence_that_the_verdict_rests_on_is_shown_first(pipeline):
+    first, _ = shown_evidence(pipeline.check("Mars is the largest planet.", explain=True))
+    assert "Jupiter" in [shown.sentence.title for shown in first]

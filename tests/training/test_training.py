@@ -271,5 +271,5 @@ def test_a_model_loads_from_the_hubs_cache_by_name(tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     assert (
         Pipeline(selector="someone/ranker")._selector.fingerprint
-        == Pipeline()._selector.fingerprint
+        == Pipeline(selector=MODELS / "selector")._selector.fingerprint
     )
