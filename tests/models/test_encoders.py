@@ -91,7 +91,7 @@ def test_evidence_is_cut_and_the_claim_never():
 
 def test_batches_shrink_after_running_out_of_memory(monkeypatch):
     encoder = TorchEncoder(EncoderSpec.pinned(MINILM), {})
-    pairs = PAIRS[:1] * 24
+    pairs = PAIRS[:1] * 48
     expected, run = encoder.encode(pairs), encoder._node_means
 
     def with_room_for(limit):
@@ -102,7 +102,7 @@ def test_batches_shrink_after_running_out_of_memory(monkeypatch):
 
         monkeypatch.setattr(encoder, "_node_means", limited)
 
-    with_room_for(20)
+    with_room_for(30)
     assert relative_error(encoder.encode(pairs), expected) < 1e-4
     with_room_for(0)
     with pytest.raises(FeverError, match="--device cpu"):
