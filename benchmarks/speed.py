@@ -51,7 +51,7 @@ def main(
     )
     _report("plain script", plain, plain, out, file)
     for preset in presets.split(","):
-        flags = ["--index", index, "--preset", preset, "--device", device]
+        flags = ["--index", index, "--preset", preset, "--device", "cpu"]
         # Exporting the models is part of installing, as downloading them is for the script.
         fever("check", "Paris is in France.", *flags, "--no-cache")
         out = work / f"speed-{preset}.jsonl"
@@ -59,7 +59,7 @@ def main(
         with ProcessPoolExecutor(1) as pool:
             print(
                 "  share of time:",
-                pool.submit(_stage_shares, index, file, preset, device).result(),
+                pool.submit(_stage_shares, index, file, preset).result(),
                 flush=True,
             )
     if against_torch:
@@ -102,8 +102,8 @@ def _report(name: str, usage: Usage, plain: Usage, out: Path, gold: Path) -> Non
     )
 
 
-def _stage_shares(index: Path, file: Path, preset: str, device: str) -> str:
-    pipeline = Pipeline(index, preset=preset, device=device, cache=False)
+def _stage_shares(index: Path, file: Path, preset: str) -> str:
+    pipeline = Pipeline(index, preset=preset, device="cpu", cache=False)
     pipeline.load()
     claims = [Claim(row["id"], row["claim"]) for row in read(file)[:_SHARE_CLAIMS]]
     marks = [time.perf_counter()]

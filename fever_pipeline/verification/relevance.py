@@ -12,7 +12,7 @@ def near_the_best(claim: str, ranked: Sequence[Sentence], margin: float) -> list
     takes it a step further: it is about something that the first mentions, and has words of the
     claim that they lack."""
     kept = [i for i, each in enumerate(ranked) if each.score >= ranked[0].score - margin]
-    unmet = set(terms(claim)).difference(*(terms(ranked[i].titled_text) for i in kept))
+    unmet = _unmet_terms(claim, ranked, kept)
     bridges = [
         i
         for i, each in enumerate(ranked)
@@ -25,7 +25,7 @@ def worth_reading(claim: str, ranked: Sequence[Sentence], margin: float) -> list
     """Those `near_the_best`, and any that adds a word of the claim. A long statement draws on
     places that each match a part of it, and what refutes a claim may be about something else."""
     kept = near_the_best(claim, ranked, margin)
-    unmet = set(terms(claim)).difference(*(terms(ranked[i].titled_text) for i in kept))
+    unmet = _unmet_terms(claim, ranked, kept)
     for i, each in enumerate(ranked):
         if added := unmet.intersection(terms(each.text)):
             kept.append(i)
@@ -38,3 +38,7 @@ def mentions(anchor: Sentence, other: Sentence) -> bool:
     return (
         bool(name) and other.title != anchor.title and f" {name} " in f" {name_key(anchor.text)} "
     )
+
+
+def _unmet_terms(claim: str, ranked: Sequence[Sentence], kept: Sequence[int]) -> set[str]:
+    return set(terms(claim)).difference(*(terms(ranked[i].titled_text) for i in kept))
