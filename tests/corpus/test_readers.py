@@ -13,6 +13,7 @@ from fpdf import FPDF
 from fever_pipeline import FeverError
 from fever_pipeline.corpus.readers import pdf as pdf_reader
 from fever_pipeline.corpus.readers import sources
+from fever_pipeline.corpus.readers.pdf_marks import broken_compounds
 from tests.support import CASES
 
 BODY = "Body sentence is here."
@@ -234,6 +235,56 @@ def test_a_pdfs_table_keeps_its_header_on_the_next_page(tmp_path):
     rows = read(tmp_path / "a.pdf")
     assert [s.text for s in rows] == [f"Pump: P{n}; Site: S{n * 7}; Flow: {n}0" for n in range(45)]
     assert rows[-1].place == "page 2"
+
+
+def test_a_pdfs_table_with_rules_and_no_grid_beside_a_column_of_prose(tmp_path):
+    pdf = new_pdf()
+    prose = [f"Trial {n} ran for a week and was stopped when the river rose." for n in range(32)]
+    pdf.multi_cell(85, 5, " ".join(prose[:20]))
+    pdf.set_xy(109, 68)
+    pdf.multi_cell(85, 5, " ".join(prose[20:]))
+    pdf.text(143, 14, "Flow")
+    pdf.text(183, 14, "Cost")
+    rows = [
+        ("Pump", "Day", "Night", "New"),
+        ("Coastal", "", "", ""),
+        ("Heron", "41.5*", "30.2", "900"),
+        ("Little blue", "12.0", "n/a", "450"),
+        ("egret", "", "", ""),
+        ("Tern", "8.25", "7.75", "120"),
+    ]
+    for number, row in enumerate(rows):
+        for x, text in zip((110, 135, 150, 183), row, strict=True):
+            pdf.text(x, 19 + 6 * number, text)
+    for y in (9, 20.8, 51):
+        pdf.line(108, y, 200, y)
+    pdf.text(110, 58, "Table 1: Pumps on trial.")
+    pdf.output(str(tmp_path / "a.pdf"))
+    found = read(tmp_path / "a.pdf")
+    assert [s.text for s in found if s.title.endswith("Table 1: Pumps on trial. > Coastal")] == [
+        "Pump: Heron; Flow Day: 41.5*; Flow Night: 30.2; Cost New: 900",
+        "Pump: Little blue egret; Flow Day: 12.0; Flow Night: n/a; Cost New: 450",
+        "Pump: Tern; Flow Day: 8.25; Flow Night: 7.75; Cost New: 120",
+    ]
+    assert [s.text for s in found if "rial " in s.text] == prose
+
+
+def test_a_pdfs_chapters_are_not_under_its_preface(tmp_path):
+    pdf = new_pdf()
+    for size, heading in [(26, "Guide"), (20, "Preface"), (15, "1 Boats"), (15, "2 Nets")]:
+        pdf.set_font(style="B", size=size)
+        pdf.cell(text=heading, new_x="LMARGIN", new_y="NEXT", h=14)
+        pdf.set_font(style="", size=11)
+        pdf.multi_cell(0, 5, f"This part of the book is called {heading}, and is quite short.")
+        pdf.add_page()
+    pdf.output(str(tmp_path / "a.pdf"))
+    titles = [s.title for s in read(tmp_path / "a.pdf")]
+    assert titles == ["Guide", "Guide > Preface", "Guide > 1 Boats", "Guide > 2 Nets"]
+
+
+def test_a_compound_that_a_line_breaks_keeps_its_hyphen():
+    pages = ["A long\ufffeterm loan, a trans\ufffefer and a co\ufffeop.", "A co-op's term is long."]
+    assert broken_compounds(pages) == {"longterm": "long-term", "coop": "co-op"}
 
 
 def test_a_pdfs_powers_and_struck_words(tmp_path):

@@ -1,5 +1,6 @@
 """PDF pages as liteparse lays them out, each piece with its box and the size of its type."""
 
+import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -12,11 +13,14 @@ from fever_pipeline.core.errors import FeverError
 from fever_pipeline.corpus.readers.blocks import CELL_BREAK, Document
 from fever_pipeline.corpus.readers.pdf_flow import Piece, flowed
 from fever_pipeline.corpus.readers.pdf_margins import has_lost_text, running_items
-from fever_pipeline.corpus.readers.pdf_marks import Edit, edits
-from fever_pipeline.corpus.readers.table_rows import Cell, GridRow
+from fever_pipeline.corpus.readers.pdf_marks import Edit, broken_compounds, edits
+from fever_pipeline.corpus.readers.pdf_ruled_tables import lift_ruled_tables
+from fever_pipeline.corpus.readers.table_rows import CAPTION, Cell, GridRow
 from fever_pipeline.corpus.readers.visibility import raised
 
 MAX_PAGES = 5000
+_CAPTION_REACH = 40
+_WORD = re.compile(r"[A-Za-z]+")
 _STRUCK = re.compile(r"~~[^~]{1,2000}~~")
 _EMPHASIS = re.compile(r"(?<!\\)(\*{1,3})(?=\S)([^*]{1,2000}?)(?<!\\)\1")
 _RAISED = re.compile(r"\^\{([^{}]{1,20})\}")
@@ -34,12 +38,17 @@ def read_pdf(data: bytes, name: str) -> Document:
         if (count := len(pdf)) > MAX_PAGES:
             raise FeverError(f"it has {count:,} pages, and the limit is {MAX_PAGES:,}. Split it.")
         marks = [edits(page) for page in pdf]
+        compounds = broken_compounds(page.get_textpage().get_text_range() for page in pdf)
+        tables = [lift_ruled_tables(page, i + 1, marks[i]) for i, page in enumerate(pdf)]
+        if any(tables):
+            pdf.save(rest := io.BytesIO())
+            data = rest.getvalue()
     pages = _parse(data, keep_margins=False)
     running = running_items(pages)
     if lossy := {page.page_num for page in pages if has_lost_text(page, running)}:
         whole = {page.page_num: page for page in _parse(data, keep_margins=True)}
         pages = [whole[page.page_num] if page.page_num in lossy else page for page in pages]
-    read = {page.page_num for page in pages if page.text_items}
+    read = {page.page_num for page in pages if page.text_items or tables[page.page_num - 1]}
     gaps = [
         f"page {number} has no text. If it is a picture, run it through OCR"
         for number in range(1, count + 1)
@@ -48,7 +57,10 @@ def read_pdf(data: bytes, name: str) -> Document:
     sizes: Counter[float] = Counter()
     for item in (item for page in pages for item in page.text_items):
         sizes[_size(item)] += len(item.text)
-    pieces = [piece for page in pages for piece in _pieces(page, marks[page.page_num - 1], running)]
+    pieces: list[Piece] = []
+    for page in pages:
+        laid_out = list(_pieces(page, marks[page.page_num - 1], compounds, running))
+        pieces += _with_tables(laid_out, tables[page.page_num - 1])
     # A PDF's own title is too often that of its template, so none is declared.
     return Document(flowed(pieces, max(sizes, key=sizes.__getitem__, default=0)), gaps=gaps)
 
@@ -65,14 +77,32 @@ def _parse(data: bytes, keep_margins: bool) -> list[Any]:
     return list(parser.parse(data).pages)
 
 
+def _with_tables(pieces: list[Piece], tables: list[Piece]) -> list[Piece]:
+    """Each goes beside the piece that is nearest above or below it, which may be its caption."""
+    for table in tables:
+        gaps = {
+            i: (not CAPTION.match(piece.text) or gap > _CAPTION_REACH, gap)
+            for i, piece in enumerate(pieces)
+            if piece.indent < table.right and table.left < max(piece.right, piece.left + 1)
+            for gap in [max(piece.top - table.bottom, table.top - piece.bottom)]
+        }
+        if not gaps:
+            pieces.append(table)
+            continue
+        nearest = min(gaps, key=gaps.__getitem__)
+        pieces.insert(nearest + (pieces[nearest].top < table.top), table)
+    return pieces
+
+
 def _pieces(
-    page: Any, marks: list[Edit], running: set[tuple[int, float, float]]
+    page: Any, marks: list[Edit], compounds: dict[str, str], running: set[tuple[int, float, float]]
 ) -> Iterator[Piece]:
     def plain(text: str) -> str:
         text = _EMPHASIS.sub(r"\2", _STRUCK.sub("", text))
         text = _FORMULA.sub(lambda formula: _plain_formula(formula[1]), text)
         for mark in marks:
             text = mark.apply(text)
+        text = _WORD.sub(lambda word: compounds.get(word[0], word[0]), text)
         return re.sub(r"\\([*_#|\[\]$~`])", r"\1", text).strip()
 
     for block in page.blocks or ():

@@ -44,6 +44,7 @@ def flowed(pieces: Sequence[Piece], body_size: float) -> list[Block]:
             _extend(earlier, piece)
         else:
             joined.append(piece)
+    _close_front_matter([piece for piece in joined if piece.kind == "heading"])
     words = {word for piece in pieces for word in _WORD.findall(piece.text.lower())}
     blocks: list[Block] = []
     for piece in joined:
@@ -80,6 +81,18 @@ def _reclassify(piece: Piece, following: Piece | None, body_size: float) -> None
         piece.kind, piece.text = "heading", f"{piece.marker} {piece.text}"
     if _CAPTION.match(piece.text):
         piece.kind = "caption"
+
+
+def _close_front_matter(headings: Sequence[Piece]) -> None:
+    """A preface or revision history may be in larger type than the chapters, yet holds none."""
+    numbers = [number[1] if (number := _NUMBERED.match(h.text)) else "" for h in headings]
+    if "1" not in numbers:
+        return
+    first = numbers.index("1")
+    size = headings[first].size
+    if all(later.size <= _LARGER * size for later in headings[first:]):
+        for heading in headings[1:first]:
+            heading.size = min(heading.size, size) if heading.page > 1 else heading.size
 
 
 def _continued(joined: list[Piece], piece: Piece) -> Piece | None:

@@ -1,7 +1,7 @@
-"""Raised and struck text in a PDF. liteparse runs both into the line, so PDFium is asked."""
+"""Raised and struck text in a PDF, and hyphens. liteparse loses them, so PDFium is asked."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from ctypes import c_double
 from typing import Any, NamedTuple
 
@@ -13,6 +13,9 @@ _CONTEXT = 14
 _DIGIT = re.compile(r"(?<=\S)\s{0,2}([-\u2212]?\d)")
 _NUMBER = re.compile(r"[-\u2212]?\d{1,3}")
 _THICKEST_STRIKE = 2.5
+# PDFium writes a hyphen at a line's end as one of two marks.
+_BROKEN_WORD = re.compile(r"(?<![A-Za-z])([A-Za-z]+)[\x02\ufffe]\s*([a-z]+)")
+_SHORTEST_PART = 4
 
 
 class Edit(NamedTuple):
@@ -42,6 +45,26 @@ def edits(page: Any) -> list[Edit]:
             chr(min(raw.FPDFText_GetUnicode(letters, i), 0x10FFFF)) for i in range(count)
         )
     return sorted([*_raised_numbers(letters, text), *_struck(page, letters, text)], reverse=True)
+
+
+def broken_compounds(pages: Iterable[str]) -> dict[str, str]:
+    """{"groundtruth": "ground-truth"}, for words broken at a line's end at a hyphen of their own,
+    to judge by the rest of the document."""
+    text = "\n".join(pages)
+    rest = _BROKEN_WORD.sub(" ", text).lower()
+    words = set(re.findall(r"[a-z]+", rest))
+    pairs = set(re.findall(r"(?<![a-z])(?=([a-z]+)-([a-z]+))", rest))
+    return {
+        first + second: f"{first}-{second}"
+        for first, second in _BROKEN_WORD.findall(text)
+        if (first + second).lower() not in words
+        and (
+            (first.lower(), second) in pairs
+            or all(
+                len(part) >= _SHORTEST_PART and part in words for part in (first.lower(), second)
+            )
+        )
+    }
 
 
 def _raised_numbers(letters: Any, text: str) -> Iterator[Edit]:

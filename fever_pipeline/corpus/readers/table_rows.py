@@ -65,14 +65,14 @@ def header_count(rows: Sequence[GridRow]) -> int:
     ):
         marked += 1
     first = rows[0].cells
-    if marked or not all(_may_name_a_column(cell.text) for cell in first):
+    if marked or not all(may_name_a_column(cell.text) for cell in first):
         return marked
     has_subcolumns = any(a is b and a.text.strip() for a, b in pairwise(first))
     is_two_deep = has_subcolumns and len(rows) > 2
-    return 2 if is_two_deep and all(_may_name_a_column(c.text) for c in rows[1].cells) else 1
+    return 2 if is_two_deep and all(may_name_a_column(c.text) for c in rows[1].cells) else 1
 
 
-def _may_name_a_column(text: str) -> bool:
+def may_name_a_column(text: str) -> bool:
     text = text.strip()
     return len(text) <= _LONGEST_HEADER and bool(
         not _QUANTITY.fullmatch(text) or _YEAR.fullmatch(text)
@@ -109,7 +109,7 @@ def with_captions(blocks: Sequence[Block]) -> list[Block]:
     result, used, start = list(blocks), -1, 0
     while start < len(blocks):
         end = start
-        while end < len(blocks) and blocks[end].kind is Kind.ROW:
+        while end < len(blocks) and _is_of_a_table(blocks, end):
             end += 1
         near = [i for i in (start - 1, end) if used < i < len(blocks) and end > start]
         if found := [i for i in near if CAPTION.match(blocks[i].text)]:
@@ -119,3 +119,10 @@ def with_captions(blocks: Sequence[Block]) -> list[Block]:
                 result[i] = blocks[i]._replace(caption=" > ".join(parts))
         start = end + 1
     return result
+
+
+def _is_of_a_table(blocks: Sequence[Block], position: int) -> bool:
+    """A row, or the band that names the rows after it."""
+    block, after = blocks[position], blocks[position + 1 : position + 2]
+    is_band = any(row.kind is Kind.ROW and row.caption == tidy(block.text) for row in after)
+    return block.kind is Kind.ROW or is_band
