@@ -50,6 +50,22 @@ def spread_over_articles(sentences: list[Sentence], passages: set[str]) -> list[
     return best_first(spread)
 
 
+def without_lead_ins(sentences: list[Sentence], count: int) -> list[Sentence]:
+    """The first `count`, less any line that opens a list and is repeated in an item among them."""
+    kept: list[Sentence] = []
+    for sentence in sentences:
+        kept.append(sentence)
+        kept = [lead for lead in kept if not any(_leads_into(lead, item) for item in kept)]
+        if len(kept) == count:
+            break
+    return kept
+
+
+def _leads_into(lead: Sentence, item: Sentence) -> bool:
+    is_beside = lead.title == item.title and lead.source == item.source
+    return is_beside and lead.text.endswith(":") and item.text.startswith(f"{lead.text} ")
+
+
 def best_first(sentences: list[Sentence]) -> list[Sentence]:
     """Each sentence once, at its best score."""
     best: dict[tuple[str, int], Sentence] = {}

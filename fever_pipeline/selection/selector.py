@@ -41,7 +41,7 @@ class RankingSelector:
     @property
     def fingerprint(self) -> str:
         parts = asdict(self._sizes), self._ranker.fingerprint, self._corpus.fingerprint
-        return digest("selector", 4, *parts)
+        return digest("selector", 5, *parts)
 
     def load(self) -> None:
         english()
@@ -60,7 +60,7 @@ class RankingSelector:
     def _five(self, ranked: list[Sentence], pages: list[Page]) -> list[Sentence]:
         passages = {page.id for page in pages if page.origin is not Origin.ARTICLE}
         found = ranking.best_first(ranked + neighbours(ranked[:1], pages))
-        return ranking.spread_over_articles(found, passages)[:MAX_EVIDENCE]
+        return ranking.without_lead_ins(ranking.spread_over_articles(found, passages), MAX_EVIDENCE)
 
     def _ranked(self, claims: list[str], pages: list[list[Page]]) -> list[list[Sentence]]:
         firsts, rests = [], []
