@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import sqlite3
+from functools import lru_cache
 from pathlib import Path
 
 from fever_pipeline.core.errors import FeverError
@@ -13,6 +14,7 @@ from fever_pipeline.text.normal_forms import nfc
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 _value_at = json.JSONDecoder().raw_decode
+_REMEMBERED_PAGES = 1024
 
 
 class PageWriter:
@@ -54,13 +56,15 @@ class PageStore:
         # SQLite refuses a host in a URI, so that of a Windows share moves into the path.
         uri = re.sub("^file://(?!/)", "file:////", path.resolve().as_uri()) + "?immutable=1"
         self._db = sqlite3.connect(uri, uri=True, check_same_thread=False)
+        # The selector reads the pages that the retriever has just read.
+        self._decode = lru_cache(_REMEMBERED_PAGES)(_decoded)
 
     def get(self, identifier: str) -> Page | None:
         row = self._select("SELECT page FROM pages WHERE key = ?", nfc(identifier))
-        return _decode(row[0]) if row else None
+        return self._decode(row[0]) if row else None
 
     def page(self, number: int) -> Page:
-        return _decode(self._select("SELECT page FROM pages WHERE number = ?", number)[0])
+        return self._decode(self._select("SELECT page FROM pages WHERE number = ?", number)[0])
 
     def number(self, identifier: str) -> int:
         return int(self._select("SELECT number FROM pages WHERE key = ?", nfc(identifier))[0])
@@ -92,7 +96,7 @@ def _stored(body: str, with_asked_id: bool = False) -> Page:
     return Page(identifier, title, lines, aliases, source, place, tokenised, Origin(origin))
 
 
-def _decode(body: str) -> Page:
+def _decoded(body: str) -> Page:
     page = _stored(body)
     if not page.tokenised:
         return page

@@ -12,18 +12,20 @@ _TOKENS = {
     "-COLON-": ":",
     " -- ": " \u2013 ",
 }
+# A sentence without the first of each three cannot match, and is spared the search.
 _REWRITES = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in [
-        (r"`` ?| ?''", '"'),
-        (r"` ([^`']*) '(?!\w)", r"'\1'"),
-        (r"` ", "'"),
-        (r" ([,.;:!?%](?!\w)|[)\]}]|'(?:s|re|ve|d|ll|m)?(?!\w)|n't\b)", r"\1"),
-        (r"([(\[{]|[$#£€](?= \d)) ", r"\1"),
+    (sign, re.compile(pattern), replacement)
+    for sign, pattern, replacement in [
+        ("``", r"`` ?", '"'),
+        ("''", r" ?''", '"'),
+        ("` ", r"` ([^`']*) '(?!\w)", r"'\1'"),
+        ("` ", r"` ", "'"),
+        (" ", r" (?=[,.;:!?%](?!\w)|[)\]}]|'(?:s|re|ve|d|ll|m)?(?!\w)|n't\b)", ""),
+        (" ", r" (?:(?<=[(\[{] )|(?<=[$#£€] )(?=\d))", ""),
         # Pronunciations were cut from the dump, and left their punctuation behind.
-        (r" ?\[[ ,;]*\]", ""),
-        (r"\([ ,;]+", "("),
-        (r" ?\(\)", ""),
+        ("[", r" ?\[[ ,;]*\]", ""),
+        ("(", r"\([ ,;]+", "("),
+        ("()", r" ?\(\)", ""),
     ]
 ]
 
@@ -31,6 +33,7 @@ _REWRITES = [
 def restore(sentence: str) -> str:
     for token, plain in _TOKENS.items():
         sentence = sentence.replace(token, plain)
-    for pattern, replacement in _REWRITES:
-        sentence = pattern.sub(replacement, sentence)
+    for sign, pattern, replacement in _REWRITES:
+        if sign in sentence:
+            sentence = pattern.sub(replacement, sentence)
     return sentence.strip()

@@ -1,17 +1,18 @@
 """Runs of a text's tokens that could be page titles."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from fever_pipeline.text.normal_forms import name_key
 from fever_pipeline.text.words import english
 
 _MAX_WORDS = 14
+_REMEMBERED_WORDS = 20_000
 _ARTICLES = ("a", "an", "the")
 
 
-@dataclass(frozen=True)
-class Span:
+class Span(NamedTuple):
     """Words `start` up to `end`. `proper` is how much it looks like a whole name, from 0 to 1.
     It `has_stray_edge` if it starts or ends with a small word that no capital ties to it, as in
     "of Paris". It `opens` the text if at most an article comes before it."""
@@ -31,31 +32,39 @@ class Span:
 
 def spans(text: str, *, names_only: bool = False, max_words: int = _MAX_WORDS) -> Iterator[Span]:
     """Every run of words, or with `names_only` those that are written like one name."""
-    words = [token for token in english().tokenizer(text) if name_key(token.text)]
+    words = [token for token in english().tokenizer(text) if _is_word(token.text)]
     # Capitals mean nothing in text that is all in one case.
     is_cased = not (text.islower() or text.isupper())
     capital = [is_cased and not word.text[0].islower() and word.text[0] != "'" for word in words]
+    small = [word.is_stop for word in words]
     for start, first in enumerate(words):
+        if names_only and not capital[start]:
+            continue
+        joins_previous = start > 0 and capital[start - 1] and words[start - 1].i == first.i - 1
+        joins_previous &= not (start == 1 and small[0])
+        opens = start == 0 or (start == 1 and words[0].lower_ in _ARTICLES)
         for end in range(start + 1, min(start + max_words, len(words)) + 1):
-            if names_only and not (capital[start] and capital[end - 1]):
-                continue
-            if names_only and any(
-                not capital[i] and not words[i].is_stop for i in range(start, end)
-            ):
+            if names_only and not capital[end - 1]:
+                if small[end - 1]:
+                    continue
                 break
             last = words[end - 1]
-            joins_previous = start > 0 and capital[start - 1] and words[start - 1].i == first.i - 1
-            joins_previous &= not (start == 1 and words[0].is_stop)
             joins_next = end < len(words) and capital[end] and words[end].i == last.i + 1
             proper = (capital[start] + capital[end - 1]) / 2
             if joins_previous or joins_next:
                 proper /= 2
-            if all(word.is_stop for word in words[start:end]) and (end == 1 or not proper):
+            if all(small[start:end]) and (end == 1 or not proper):
                 proper = 0.0
                 if start > 0:
                     continue
             surface = text[first.idx : last.idx + len(last)]
-            has_stray_edge = any(words[i].is_stop and not capital[i] for i in (start, end - 1))
-            has_stray_edge |= start == 0 and first.is_stop and not any(capital[1:end]) and end > 1
-            opens = start == 0 or (start == 1 and words[0].lower_ in _ARTICLES)
+            has_stray_edge = (small[start] and not capital[start]) or (
+                small[end - 1] and not capital[end - 1]
+            )
+            has_stray_edge |= start == 0 and small[0] and not any(capital[1:end]) and end > 1
             yield Span(surface, name_key(surface), start, end, proper, has_stray_edge, opens)
+
+
+@lru_cache(_REMEMBERED_WORDS)
+def _is_word(token: str) -> bool:
+    return bool(name_key(token))
