@@ -71,7 +71,7 @@ def run(
                     encoder_name = varied.encoder
                 model = TrainableVerifier(its_start, encoder, new_head_only=True)
                 model.learn(train, dev, job.accelerator)
-                runs[variant.name].append(_outcomes(model, held_out, reported, cases))
+                runs[variant.name].append(_outcomes(model, job, held_out, reported, cases))
                 job.accelerator.free_memory()
                 bar.update()
     return [_row(variant, runs[variant.name], runs[VARIANTS[0].name]) for variant in variants]
@@ -100,11 +100,12 @@ def table(rows: Sequence[dict[str, Any]]) -> str:
 
 def _outcomes(
     model: TrainableVerifier,
+    job: Job,
     held_out: Sequence[Example],
     rows: Sequence[Labelled],
     cases: Sequence[Case],
 ) -> list[Outcome]:
-    scores = model.scores([each for each in held_out if each.graph.sentences])
+    scores = model.scores([each for each in held_out if each.graph.sentences], job.accelerator)
     said = iter(model.head.probabilities(scores).argmax(-1).tolist())
     outcomes = []
     for row, case, example in zip(rows, cases, held_out, strict=True):

@@ -1,6 +1,7 @@
 """The evidence that a verifier learns from: retrieved, picked from pools, and varied."""
 
 import random
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,8 +14,13 @@ from fever_pipeline.text.normal_forms import terms, tidy
 from fever_pipeline.training.datasets import RETRIEVED_SET, Case
 
 _POOL_SHORTLIST = 16
+_PRONOUN_START = re.compile(
+    r"(?:[^,]{0,40}, )?(?:he|she|it|they|his|her|its|their|the (?-i:[a-z]+))\b", re.I
+)
 _UNTITLED_SHARE = 0.2
-_SENTENCES_READ = (2, 3, 3, 4, 5, 5)
+_PRUNED_SHARE = 0.75
+_NAMELESS_SHARE = 0.6
+_SENTENCES_READ = (1, 1, 2, 2, 3, 4, 5)
 
 
 def retrieved_case(gold: Gold, found: Sequence[Sentence], group: Sequence[Sentence] = ()) -> Case:
@@ -71,10 +77,36 @@ def varied(case: Case, seed: int) -> Case:
         deciding_first = sorted(range(len(case.evidence)), key=lambda i: not case.deciding[i])
         count = max(draw.choice(_SENTENCES_READ), case.deciding.count(True))
         case = case.only(sorted(deciding_first[:count]))
+    elif draw.random() < _PRUNED_SHARE:
+        case = _without_strays(case)
+    if _is_one_pronouns_sentence(case) and draw.random() < _NAMELESS_SHARE:
+        return replace(case, evidence=(replace(case.evidence[0], title=""),))
     if draw.random() < _UNTITLED_SHARE:
         evidence = (replace(s, title="") if _is_title_spare(s, case) else s for s in case.evidence)
         case = replace(case, evidence=tuple(evidence))
     return case
+
+
+def _without_strays(case: Case) -> Case:
+    """Sentences that decide nothing and share no word with the claim take time and teach little."""
+    words = set(terms(case.claim.text))
+    kept = [
+        i
+        for i, (sentence, decides) in enumerate(zip(case.evidence, case.deciding, strict=True))
+        if decides is not False or words & set(terms(sentence.titled_text))
+    ]
+    return case.only(kept) if kept else case
+
+
+def _is_one_pronouns_sentence(case: Case) -> bool:
+    """A lone "It was released in 2004" names nobody else, so a reader takes it to be about the
+    claim's subject. Only its title can say whether that is so."""
+    if len(case.evidence) != 1:
+        return False
+    (sentence,) = case.evidence
+    name = set(terms(split_title(sentence.title)[0]))
+    is_about_subject = bool(name) and name <= set(terms(case.claim.text))
+    return is_about_subject and bool(_PRONOUN_START.match(sentence.text))
 
 
 def _is_title_spare(sentence: Sentence, case: Case) -> bool:

@@ -6,23 +6,28 @@ from itertools import zip_longest
 
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.core.records import LABELS, Label
-from fever_pipeline.training.datasets import Labelled, allowed_labels, set_name
+from fever_pipeline.training.datasets import Case, Labelled, allowed_labels, set_name
 
 
 def balanced(claims: Sequence[Labelled], limit: int | None, seed: int) -> list[Labelled]:
     """Take the labels in turn, as long as each lasts. A larger limit extends a smaller one.
 
-    Where some claims allow several labels, the turns are supported and unsupported.
+    Where some claims allow several labels, the turns are supported and unsupported. Claims that
+    bring their evidence leave out every other turn of NOT ENOUGH INFO: at a third, a verifier
+    learns to say it of whatever is put in other words.
     """
     if limit is None:
         return list(claims)
     shuffled = random.Random(seed).sample(claims, len(claims))
     is_two_way = any(len(allowed_labels(claim)) > 1 for claim in claims)
-    by_label: dict[Label, list[Labelled]] = {label: [] for label in LABELS}
+    by_label: dict[Label, list[Labelled | None]] = {label: [] for label in LABELS}
     for claim in shuffled:
         label = allowed_labels(claim)[0]
         is_merged = is_two_way and label is not Label.SUPPORTS
         by_label[Label.REFUTES if is_merged else label].append(claim)
+    if all(isinstance(claim, Case) for claim in claims):
+        unsettled = by_label[Label.NOT_ENOUGH_INFO]
+        by_label[Label.NOT_ENOUGH_INFO] = [each for claim in unsettled for each in (claim, None)]
     return [claim for turn in zip_longest(*by_label.values()) for claim in turn if claim][:limit]
 
 

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 import numpy as np
+from torch import nn
 
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.models.folder import Tensors
@@ -15,7 +16,6 @@ _LAYER_NUMBER = re.compile(r"\.layers?\.(\d+)\.")
 def make_trainable(encoder: TorchEncoder, adapter_rank: int, top_layers: int | None) -> None:
     """Train low-rank adapters, or at rank 0 the weights themselves, in the top layers or all."""
     from peft import LoraConfig, inject_adapter_in_model
-    from torch import nn
 
     model = encoder.transformer
     first_layer = model.config.num_hidden_layers - (top_layers or model.config.num_hidden_layers)
@@ -40,6 +40,13 @@ def make_trainable(encoder: TorchEncoder, adapter_rank: int, top_layers: int | N
         for module in model.modules():
             if isinstance(module, nn.Dropout):
                 module.p = 0.0
+
+
+def freeze_in_bf16(encoder: TorchEncoder) -> None:
+    """Mixed precision would convert each frozen matrix again for every batch."""
+    for module in encoder.modules():
+        if isinstance(module, nn.Linear) and not module.weight.requires_grad:
+            module.bfloat16()
 
 
 def _positions_in_reach(attention: Any, inputs: Any, keywords: dict[str, Any]) -> Any:

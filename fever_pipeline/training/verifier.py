@@ -30,7 +30,12 @@ from fever_pipeline.training.checkpoint import CHECKPOINT
 from fever_pipeline.training.features import features
 from fever_pipeline.training.loop import fit
 from fever_pipeline.training.recipes import VerifierRecipe
-from fever_pipeline.training.tuning import encoder_changes, make_trainable, stacked_changes
+from fever_pipeline.training.tuning import (
+    encoder_changes,
+    freeze_in_bf16,
+    make_trainable,
+    stacked_changes,
+)
 from fever_pipeline.training.verifier_examples import Example, targets
 from fever_pipeline.verification.graph import Graph, GraphInput
 from fever_pipeline.verification.heads import new_head
@@ -79,6 +84,8 @@ class Start:
             torch.manual_seed(self.recipe.schedule.seed)
             encoder = TorchEncoder(self.spec, self.changes)
             make_trainable(encoder, self.recipe.adapter_rank, self.recipe.top_layers)
+            if accelerator.mixed_precision == "bf16":
+                freeze_in_bf16(encoder)
             return encoder
         inputs = unique_inputs([each.graph for each in examples], self.input)
         with accelerator.main_process_first():
@@ -130,7 +137,7 @@ class TrainableVerifier(nn.Module):
         measured: list[float] = []
 
         def accuracy() -> float:
-            measured.append(self.calibrated_accuracy(dev))
+            measured.append(self._calibrated_accuracy(self.scores(dev, accelerator), dev))
             return measured[-1]
 
         lengths = [self._length(each.graph) for each in train] if self._groups_by_length else None
@@ -141,12 +148,16 @@ class TrainableVerifier(nn.Module):
         return measured[-1] if is_calibrated else accuracy()
 
     @torch.no_grad()
-    def scores(self, examples: Sequence[Example]) -> Tensor:
-        batches = batched(examples, _EVALUATION_BATCH)
-        return torch.cat([self.head(*self._nodes(batch)).scores for batch in batches])
+    def scores(self, examples: Sequence[Example], accelerator: Accelerator) -> Tensor:
+        scores = []
+        for batch in batched(examples, _EVALUATION_BATCH):
+            with accelerator.autocast():
+                nodes = self._nodes(batch)
+            scores.append(self.head(*nodes).scores)
+        return torch.cat(scores)
 
-    def calibrated_accuracy(self, dev: Sequence[Example]) -> float:
-        scores, allowed = self.scores(dev), targets(dev, self.head.bias.device).allowed
+    def _calibrated_accuracy(self, scores: Tensor, dev: Sequence[Example]) -> float:
+        allowed = targets(dev, self.head.bias.device).allowed
         calibrate(self.head, scores, allowed, self._recipe.shift_labels)
         said = self.head.probabilities(scores).argmax(-1, keepdim=True)
         return float(allowed.gather(1, said).float().mean())

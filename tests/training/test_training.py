@@ -17,6 +17,7 @@ from fever_pipeline.models.folder import MODELS
 from fever_pipeline.models.spec import MINILM
 from fever_pipeline.scoring.gold import Gold
 from fever_pipeline.training.cases import retrieved_case, varied, with_counterexamples
+from fever_pipeline.training.datasets import Case
 from fever_pipeline.training.loop import epoch_order, fit
 from fever_pipeline.training.sampling import balanced
 from fever_pipeline.training.schedule import Schedule
@@ -251,8 +252,39 @@ def test_a_missed_gold_sentence_is_put_in_and_never_varied_away():
     assert ([s.line for s in case.evidence], case.deciding[0]) == ([9, 0, 1, 2, 3], True)
     variants = [varied(found_for("A", gold_line=4), seed) for seed in range(40)]
     assert all(variant.evidence[-1].line == 4 for variant in variants)
-    assert {len(variant.evidence) for variant in variants} == {2, 3, 4, 5}
+    assert {len(variant.evidence) for variant in variants} == {1, 2, 3, 4, 5}
     assert {variant.evidence[0].title for variant in variants} == {"A", ""}
+
+
+def given(claim, label, *sentences):
+    evidence = tuple(
+        Sentence("", n, text, title=title) for n, (title, text) in enumerate(sentences)
+    )
+    return Case(Claim(0, claim), (label,), evidence, tuple(not n for n in range(len(evidence))))
+
+
+def test_given_evidence_is_drawn_with_a_fifth_unsettled():
+    cases = [given(str(n), list(Label)[n % 3], ("", "A.")) for n in range(60)]
+    labels = [case.labels[0] for case in balanced(cases, 20, 0)]
+    assert [labels.count(label) for label in Label] == [8, 8, 4]
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "titles"),
+    [
+        ("Tern", "It dives.", {"Tern", ""}),
+        ("Tern", "Gulls dive.", {"Tern"}),
+        ("Arctic tern", "It dives.", {"Arctic tern"}),
+    ],
+)
+def test_a_lone_pronoun_may_lose_its_title_if_it_is_the_claims_subject(title, text, titles):
+    case = given("The tern dives.", Label.SUPPORTS, (title, text))
+    assert {varied(case, seed).evidence[0].title for seed in range(40)} == titles
+
+
+def test_only_sentences_that_share_no_word_are_varied_away():
+    case = given("Terns dive.", Label.SUPPORTS, ("", "Yes."), ("", "Terns fly."), ("", "It rains."))
+    assert {len(varied(case, seed).evidence) for seed in range(40)} == {2, 3}
 
 
 def test_an_epoch_has_every_example_once_in_runs_of_like_length():
