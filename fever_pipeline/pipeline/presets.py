@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from fever_pipeline.models.folder import MODELS
 from fever_pipeline.selection.selector import ShortlistSizes
+from fever_pipeline.verification.label_shift import NO_SHIFT, LabelShift
 
 
 class Preset(NamedTuple):
@@ -14,12 +15,19 @@ class Preset(NamedTuple):
 
     sizes: ShortlistSizes
     margin: float | None = None
+    shift: LabelShift = NO_SHIFT
     fast_sure_from: float | None = None
 
 
 PRESETS = {
-    "default": Preset(ShortlistSizes(16, hop_shortlist=2, passage_shortlist=24, first_look=6), 2.5),
-    "accurate": Preset(ShortlistSizes(16, hop_shortlist=2, passage_shortlist=24)),
+    "default": Preset(
+        ShortlistSizes(16, hop_shortlist=2, passage_shortlist=24, first_look=6),
+        2.5,
+        LabelShift(1.5, -0.4),
+    ),
+    "accurate": Preset(
+        ShortlistSizes(16, hop_shortlist=2, passage_shortlist=24), None, LabelShift(1.0, -0.4)
+    ),
     "fast": Preset(ShortlistSizes(5, hop_shortlist=0, passage_shortlist=12), 2.0),
 }
 

@@ -122,7 +122,7 @@ class StageBuilder:
 
     def _verifier_of(self, preset: str) -> HgrgaVerifier:
         model = ModelFolder.open(shipped_verifier(preset), "verifier")
-        return HgrgaVerifier(model, self.runtime, PRESETS[preset].margin)
+        return HgrgaVerifier(model, self.runtime, PRESETS[preset].margin, PRESETS[preset].shift)
 
 
 def selector_model(choice: str | Path) -> ModelFolder | None:

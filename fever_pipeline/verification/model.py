@@ -13,6 +13,7 @@ from fever_pipeline.models.spec import Encoder
 from fever_pipeline.verification.graph import Graph, GraphInput
 from fever_pipeline.verification.heads import Head, new_head
 from fever_pipeline.verification.hgrga import Reasoning
+from fever_pipeline.verification.label_shift import LabelShift
 from fever_pipeline.verification.settings import stored_settings
 from fever_pipeline.verification.verdicts import verdict_of, with_empty_graphs
 
@@ -46,10 +47,16 @@ def pad_nodes(rows: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
 
 class VerifierModel:
     def __init__(
-        self, model: ModelFolder, source: GraphInput, encoder: Encoder, runtime: Runtime
+        self,
+        model: ModelFolder,
+        source: GraphInput,
+        encoder: Encoder,
+        runtime: Runtime,
+        shift: LabelShift,
     ) -> None:
         settings, architecture = stored_settings(model)
         self._source = source
+        self._shift = shift
         self._encoder = encoder
         self._head = new_head(self._encoder.width, settings, architecture)
         load_head(self._head, model)
@@ -78,4 +85,4 @@ class VerifierModel:
             for i, row in enumerate(self._head.probabilities(reasoning.scores).tolist()):
                 shares = [] if deciding is None else deciding[i].sigmoid().tolist()
                 verdicts.append(verdict_of(row, shares[: len(readable[i].sentences)]))
-        return with_empty_graphs(graphs, verdicts)
+        return list(map(self._shift.applied, with_empty_graphs(graphs, verdicts), graphs))

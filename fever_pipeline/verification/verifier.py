@@ -13,6 +13,7 @@ from fever_pipeline.models.runtime import Runtime
 from fever_pipeline.models.spec import Encoder, EncoderSpec
 from fever_pipeline.verification.graph import Graph, GraphInput
 from fever_pipeline.verification.joint_input import JointInput
+from fever_pipeline.verification.label_shift import NO_SHIFT, LabelShift
 from fever_pipeline.verification.pairwise_input import PairwiseInput
 from fever_pipeline.verification.settings import InputSettings, stored_settings
 from fever_pipeline.verification.verdicts import with_empty_graphs
@@ -39,16 +40,31 @@ def ranker_model(verifier: ModelFolder) -> ModelFolder:
 class HgrgaVerifier:
     """A `margin` takes the place of the one in the model's `InputSettings`."""
 
-    def __init__(self, model: ModelFolder, runtime: Runtime, margin: float | None = None) -> None:
+    def __init__(
+        self,
+        model: ModelFolder,
+        runtime: Runtime,
+        margin: float | None = None,
+        shift: LabelShift = NO_SHIFT,
+    ) -> None:
         self._folder = model
         self._runtime = runtime
+        self._shift = shift
         self._settings, self._architecture = stored_settings(model)
         if margin is not None:
             self._settings = replace(self._settings, margin=margin)
         ranker = Ranker.shared(ranker_model(model), runtime)
         self._input = graph_input(self._settings, model.encoder, ranker)
         ranks = ranker.fingerprint if self._settings.pairs or self._settings.joint else None
-        self.fingerprint = digest("hgrga", 2, model.fingerprint, ranks, runtime.fingerprint, margin)
+        self.fingerprint = digest(
+            "hgrga",
+            2,
+            model.fingerprint,
+            ranks,
+            runtime.fingerprint,
+            margin,
+            *(shift if any(shift) else ()),
+        )
 
     def load(self) -> None:
         self.verify([Claim(0, "A claim.")], [[Sentence("", 0, "A sentence.")]])
@@ -74,9 +90,10 @@ class HgrgaVerifier:
         inputs = [each for g in graphs if g.sentences for each in self._input.inputs(g)]
         encoded = self._input.encode(self._encoder, inputs)
         try:
-            return with_empty_graphs(graphs, map(self._array_head.verdict, encoded))
+            verdicts = with_empty_graphs(graphs, map(self._array_head.verdict, encoded))
         except (KeyError, ValueError) as error:
             raise self._folder.mismatch() from error
+        return list(map(self._shift.applied, verdicts, graphs))
 
     def _in_given_order(self, verdict: Verdict, graph: Graph, given: Sequence[Sentence]) -> Verdict:
         """A repeated sentence decides as much as its twin, and one that was not read, nothing."""
@@ -101,4 +118,4 @@ class HgrgaVerifier:
     def _model(self) -> "VerifierModel":
         from fever_pipeline.verification.model import VerifierModel
 
-        return VerifierModel(self._folder, self._input, self._encoder, self._runtime)
+        return VerifierModel(self._folder, self._input, self._encoder, self._runtime, self._shift)
