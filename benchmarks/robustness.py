@@ -23,6 +23,7 @@ def main(
     _unrelated(pipeline, read(data / "dev_report.jsonl")[:claims])
 
     rows = read(data / "transfer/fever_symmetric_dev.jsonl")
+    rows = rows[: len(rows) // 2]  # Choices are made on the second half.
     symmetric = [Claim(row["id"], restore(row["claim"])) for row in rows]
     _report(
         "FEVER-Symmetric",

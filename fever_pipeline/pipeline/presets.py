@@ -28,7 +28,7 @@ PRESETS = {
     "accurate": Preset(
         ShortlistSizes(16, hop_shortlist=2, passage_shortlist=24), None, LabelShift(1.0, -0.4)
     ),
-    "fast": Preset(ShortlistSizes(5, hop_shortlist=0, passage_shortlist=12), 2.0),
+    "fast": Preset(ShortlistSizes(5, hop_shortlist=0, passage_shortlist=12), 2.0, LabelShift(1.0)),
 }
 
 

@@ -1,0 +1,40 @@
+"""The shift of odds for evidence that is not Wikipedia's."""
+
+import math
+
+import pytest
+
+from fever_pipeline import Label, Pipeline, Sentence
+from fever_pipeline.verification.graph import Graph
+from fever_pipeline.verification.label_shift import LabelShift
+from fever_pipeline.verification.verdicts import verdict_of
+
+WIKIPEDIA = "https://en.wikipedia.org/wiki/Mars"
+
+
+@pytest.mark.parametrize(
+    ("fields", "label", "refutes"),
+    [
+        ({"source": WIKIPEDIA}, Label.SUPPORTS, 0.2),
+        ({"source": "notes/en.wikipedia.org/Mars.html"}, Label.REFUTES, 1.6 / 2.4),
+        ({"passage": 0}, Label.REFUTES, 0.8 / 1.6),
+    ],
+)
+def test_by_where_the_evidence_is_from(fields, label, refutes):
+    graph = Graph("A.", (Sentence("", 0, "B.", **fields),), (0,))
+    verdict = LabelShift(math.log(8)).applied(verdict_of([0.5, 0.2, 0.3], [0.9]), graph)
+    assert (verdict.label, verdict.deciding) == (label, (0.9,))
+    assert verdict.probabilities[Label.REFUTES] == pytest.approx(refutes, abs=1e-5)
+
+
+def test_an_explained_verdict_is_shifted_alike():
+    evidence = [[Sentence("", 0, "Mars has moons.", source=each)] for each in (WIKIPEDIA, "a.md")]
+    plain, explained = (
+        [
+            verdict.probabilities[Label.REFUTES]
+            for verdict in Pipeline().verify(["Mars has rings."] * 2, evidence, explain=explain)
+        ]
+        for explain in (False, True)
+    )
+    assert plain[0] < plain[1]
+    assert explained == pytest.approx(plain, abs=1e-4)
