@@ -20,7 +20,6 @@ from fever_pipeline.pipeline.stage_builder import StageBuilder
 from fever_pipeline.retrieval.linker import LinkingRetriever
 from fever_pipeline.selection.context import CONTEXT_EVIDENCE, ContextSelector
 from fever_pipeline.selection.selector import RankingSelector
-from fever_pipeline.verification.cascade import Cascade
 from fever_pipeline.verification.verifier import HgrgaVerifier
 
 Claims = str | Claim | Iterable[str | Claim]
@@ -79,7 +78,7 @@ class Pipeline:
     def load(self) -> None:
         """Load the stages and their models now, rather than at the first claim."""
         for stage in (self._retriever, self._selector, self._verifier):
-            if isinstance(worker := stage.loaded(), RankingSelector | HgrgaVerifier | Cascade):
+            if isinstance(worker := stage.loaded(), RankingSelector | HgrgaVerifier):
                 worker.load()
 
     def check(self, claim: str, *, explain: bool = False, context: Context | None = None) -> Result:

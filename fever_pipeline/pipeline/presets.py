@@ -9,14 +9,11 @@ from fever_pipeline.verification.label_shift import NO_SHIFT, LabelShift
 
 
 class Preset(NamedTuple):
-    """`margin` is how far below the best a sentence may rank and still be read. With
-    `fast_sure_from`, the fast verifier reads first, and its verdict stands from that confidence.
-    No preset has one: see docs/models.md."""
+    """`margin` is how far below the best a sentence may rank and still be read."""
 
     sizes: ShortlistSizes
     margin: float | None = None
     shift: LabelShift = NO_SHIFT
-    fast_sure_from: float | None = None
 
 
 PRESETS = {

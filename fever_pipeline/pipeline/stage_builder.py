@@ -21,7 +21,6 @@ from fever_pipeline.pipeline.plug_ins import Factory, is_plug_in, plug_in
 from fever_pipeline.pipeline.presets import PRESETS, shipped_verifier, verifier_name
 from fever_pipeline.retrieval.linker import LinkingRetriever
 from fever_pipeline.selection.selector import RankingSelector
-from fever_pipeline.verification.cascade import Cascade
 from fever_pipeline.verification.verifier import HgrgaVerifier
 
 if TYPE_CHECKING:
@@ -111,18 +110,13 @@ class StageBuilder:
 
     def verifier(self, choice: str | Path | Verifier | Factory) -> Stage[Verifier]:
         if choice == "hgrga":
-            verifier = self._verifier_of(self.preset)
-            if sure_from := PRESETS[self.preset].fast_sure_from:
-                return Stage(Cascade(self._verifier_of("fast"), verifier, sure_from))
-            return Stage(verifier)
+            preset = PRESETS[self.preset]
+            model = ModelFolder.open(shipped_verifier(self.preset), "verifier")
+            return Stage(HgrgaVerifier(model, self.runtime, preset.margin, preset.shift))
         if isinstance(choice, str | Path) and not is_plug_in(choice):
             model = ModelFolder.open(verifier_name(choice), "verifier")
             return Stage(HgrgaVerifier(model, self.runtime))
         return plug_in(choice, Verifier, lambda: self.corpus)
-
-    def _verifier_of(self, preset: str) -> HgrgaVerifier:
-        model = ModelFolder.open(shipped_verifier(preset), "verifier")
-        return HgrgaVerifier(model, self.runtime, PRESETS[preset].margin, PRESETS[preset].shift)
 
 
 def selector_model(choice: str | Path) -> ModelFolder | None:
