@@ -9,7 +9,7 @@ import multiprocessing
 import os
 import signal
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection, wait
 from typing import Any, NamedTuple, cast
@@ -97,16 +97,30 @@ def _start(settings: Settings, work: Work, cleanup: ExitStack) -> Connection:
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
     process = context.Process(target=_serve, args=(theirs, settings, work), daemon=True)
-    process.start()
+    with _one_thread_each():
+        process.start()
     theirs.close()
     cleanup.callback(process.join)
     cleanup.callback(process.kill)
     return ours
 
 
+@contextmanager
+def _one_thread_each() -> Iterator[None]:
+    """A worker must inherit this: numpy counts its threads as soon as it is imported."""
+    wanted = {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
+    before = {name: os.environ[name] for name in wanted if name in os.environ}
+    os.environ.update(wanted)
+    try:
+        yield
+    finally:
+        for name in wanted:
+            del os.environ[name]
+        os.environ.update(before)
+
+
 def _serve(host: Connection, settings: Settings, work: Work) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The host ends its workers.
-    os.environ |= {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
     logging.basicConfig(format="%(message)s")
     if not runs_users_code(settings):
         hide_torch_from_spacy()
