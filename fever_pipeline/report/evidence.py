@@ -8,6 +8,7 @@ from fever_pipeline.corpus.pages import Page, split_title
 from fever_pipeline.text.normal_forms import terms
 
 _DECIDES_FROM = 0.5
+_MATTERS_FROM = 0.2
 _CLOSEST = 2
 _RELATED_TERMS = 3
 _LINES_AROUND = 2
@@ -41,9 +42,9 @@ def shown_evidence(result: Result) -> tuple[list[Shown], list[Shown]]:
 
 
 def _matters(shown: Shown) -> bool:
-    """It is likely to decide the claim, or the verdict would change without it."""
+    """It is likely to decide the claim, or the verdict would be far less sure without it."""
     effect = shown.stance.removal_effect if shown.stance else 0
-    return max(shown.decides or 0, effect) >= _DECIDES_FROM
+    return (shown.decides or 0) >= _DECIDES_FROM or effect >= _MATTERS_FROM
 
 
 def _is_related(claim: str, sentence: Sentence) -> bool:

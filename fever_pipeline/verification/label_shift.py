@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from fever_pipeline.core.records import LABELS, Verdict
+from fever_pipeline.text.normal_forms import terms
 from fever_pipeline.verification.graph import Graph
 from fever_pipeline.verification.verdicts import verdict_of
 
@@ -25,6 +26,9 @@ class LabelShift(NamedTuple):
 
     def applied(self, verdict: Verdict, graph: Graph) -> Verdict:
         if not any(self) or all(_WIKIPEDIA.match(each.source) for each in graph.sentences):
+            return verdict
+        said = {term for each in graph.sentences for term in terms(each.titled_text)}
+        if said.isdisjoint(terms(graph.claim)):  # About something else, so it refutes nothing.
             return verdict
         share = 1.0 if graph.sentences[0].passage is None else _SHARE_IN_A_CONTEXT
         odds = [

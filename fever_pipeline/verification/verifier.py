@@ -63,7 +63,7 @@ class HgrgaVerifier:
             ranks,
             runtime.fingerprint,
             margin,
-            *(shift if any(shift) else ()),
+            shift,
         )
 
     def load(self) -> None:

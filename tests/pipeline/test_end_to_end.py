@@ -134,7 +134,7 @@ def test_a_long_sentence_is_cut_and_the_claim_is_not(pipeline):
 
 def test_explanation_of_the_papers_case(tmp_path):
     build_index(ROOT / "data/weekly-idol.jsonl", tmp_path / "index")
-    checker = Pipeline(tmp_path / "index")
+    checker = Pipeline(tmp_path / "index", preset="fast")
     claim = "One host of Weekly Idol is a comedian."
     result = checker.check(claim, explain=True)
     why = result.verdict.explanation

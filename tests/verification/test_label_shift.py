@@ -13,15 +13,16 @@ WIKIPEDIA = "https://en.wikipedia.org/wiki/Mars"
 
 
 @pytest.mark.parametrize(
-    ("fields", "label", "refutes"),
+    ("text", "fields", "label", "refutes"),
     [
-        ({"source": WIKIPEDIA}, Label.SUPPORTS, 0.2),
-        ({"source": "notes/en.wikipedia.org/Mars.html"}, Label.REFUTES, 1.6 / 2.4),
-        ({"passage": 0}, Label.REFUTES, 0.8 / 1.6),
+        ("Mars.", {"source": WIKIPEDIA}, Label.SUPPORTS, 0.2),
+        ("Mars.", {"source": "notes/en.wikipedia.org/Mars.html"}, Label.REFUTES, 1.6 / 2.4),
+        ("Mars.", {"passage": 0}, Label.REFUTES, 0.8 / 1.6),
+        ("Ice floats.", {}, Label.SUPPORTS, 0.2),
     ],
 )
-def test_by_where_the_evidence_is_from(fields, label, refutes):
-    graph = Graph("A.", (Sentence("", 0, "B.", **fields),), (0,))
+def test_by_where_the_evidence_is_from(text, fields, label, refutes):
+    graph = Graph("Mars is red.", (Sentence("", 0, text, **fields),), (0,))
     verdict = LabelShift(math.log(8)).applied(verdict_of([0.5, 0.2, 0.3], [0.9]), graph)
     assert (verdict.label, verdict.deciding) == (label, (0.9,))
     assert verdict.probabilities[Label.REFUTES] == pytest.approx(refutes, abs=1e-5)
