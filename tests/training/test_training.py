@@ -108,6 +108,7 @@ def test_two_processes_learn_what_one_does(tmp_path):
         16,
         "--learning-rate",
         0.001,
+        "--precision=no",  # bf16 rounds differently in batches of other sizes.
     ]
     fever(*command, "--out", tmp_path / "one")
     launcher = [
