@@ -53,7 +53,8 @@ class Band(NamedTuple):
 
 def lift_ruled_tables(page: Any, number: int, marks: Sequence[Edit]) -> list[Piece]:
     """Return the page's tables of this kind, and take their text and rules off it."""
-    pieces, areas = [], []
+    pieces: list[Piece] = []
+    areas: list[Box] = []
     for bands in _ruled_runs(page) if not page.get_rotation() else ():
         area = bands[0].box._replace(bottom=bands[-1].box.bottom)
         is_free = not any(_overlap(area, other) for other in areas)
@@ -109,7 +110,7 @@ def _words(letters: Any) -> list[Box]:
     for index in range(letters.count_chars()):
         letter = chr(min(raw.FPDFText_GetUnicode(letters, index), 0x10FFFF))
         if letter.isprintable() and not letter.isspace():
-            box = Box(*letters.get_charbox(index, loose=True), text=letter)
+            box = Box(*letters.get_charbox(index, loose=True))._replace(text=letter)
             # The letters of a ligature share one box.
             goes_on = (
                 not is_apart and words[-1].left <= box.left < words[-1].right + _height(box) / 2
