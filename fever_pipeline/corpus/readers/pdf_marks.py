@@ -41,10 +41,12 @@ def edits(page: Any) -> list[Edit]:
     count = letters.count_chars()
     text = letters.get_text_range()
     if len(text) != count:  # Offsets must be PDFium's own.
-        text = "".join(
-            chr(min(raw.FPDFText_GetUnicode(letters, i), 0x10FFFF)) for i in range(count)
-        )
+        text = "".join(letter_at(letters, i) for i in range(count))
     return sorted([*_raised_numbers(letters, text), *_struck(page, letters, text)], reverse=True)
+
+
+def letter_at(letters: Any, index: int) -> str:
+    return chr(min(raw.FPDFText_GetUnicode(letters, index), 0x10FFFF))
 
 
 def broken_compounds(pages: Iterable[str]) -> dict[str, str]:

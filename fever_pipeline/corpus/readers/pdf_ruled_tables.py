@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from pypdfium2 import raw
 
 from fever_pipeline.corpus.readers.pdf_flow import Piece
-from fever_pipeline.corpus.readers.pdf_marks import Edit
+from fever_pipeline.corpus.readers.pdf_marks import Edit, letter_at
 from fever_pipeline.corpus.readers.table_rows import CAPTION, Cell, GridRow, may_name_a_column
 
 _THICKEST_RULE, _SHORTEST_RULE = 2.5, 80
@@ -108,7 +108,7 @@ def _words(letters: Any) -> list[Box]:
     words: list[Box] = []
     is_apart = True
     for index in range(letters.count_chars()):
-        letter = chr(min(raw.FPDFText_GetUnicode(letters, index), 0x10FFFF))
+        letter = letter_at(letters, index)
         if letter.isprintable() and not letter.isspace():
             box = Box(*letters.get_charbox(index, loose=True))._replace(text=letter)
             # The letters of a ligature share one box.
@@ -149,7 +149,7 @@ def _is_prose(band: Band) -> bool:
 
 
 def _rows(bands: Sequence[Band], page: int, marks: Sequence[Edit]) -> list[GridRow]:
-    """None unless each line is a row with a figure in it: cells that wrap are liteparse's."""
+    """Empty unless each line is a row with a figure in it: cells that wrap are liteparse's."""
     first = bands[0].lines
     depth = len(first) if len(bands) > 1 and len(first) <= _MOST_HEADER_LINES else 1
     groups = [lines for lines in (first[depth:], *(band.lines for band in bands[1:])) if lines]
