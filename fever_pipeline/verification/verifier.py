@@ -56,15 +56,9 @@ class HgrgaVerifier:
         ranker = Ranker.shared(ranker_model(model), runtime)
         self._input = graph_input(self._settings, model.encoder, ranker)
         ranks = ranker.fingerprint if self._settings.pairs or self._settings.joint else None
-        self.fingerprint = digest(
-            "hgrga",
-            2,
-            model.fingerprint,
-            ranks,
-            runtime.fingerprint,
-            margin,
-            shift,
-        )
+        parts = model.fingerprint, ranks, runtime.fingerprint, margin
+        # Without a shift, verdicts that an earlier release cached still hold.
+        self.fingerprint = digest("hgrga", 2, *parts, *([shift] if any(shift) else []))
 
     def load(self) -> None:
         self.verify([Claim(0, "A claim.")], [[Sentence("", 0, "A sentence.")]])
