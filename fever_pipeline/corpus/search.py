@@ -13,6 +13,7 @@ from fever_pipeline.corpus.pages import Page, split_title
 from fever_pipeline.text.normal_forms import TERM_ANALYZER, name_key
 
 _WRITER_MEMORY = 1_000_000_000
+_REMEMBERED_NUMBERS = 50_000
 
 Hit = tuple[int, float]
 """A page's number in the store, and its BM25 score."""
@@ -72,6 +73,7 @@ class Search:
         self._schema = index.schema
         self._searcher = index.searcher()
         self.size = self._searcher.num_docs
+        self._known_numbers: dict[tuple[int, int], int] = {}
 
     def has_name(self, name: str) -> bool:
         return self._searcher.doc_freq("name", name) > 0
@@ -126,5 +128,15 @@ class Search:
 
     def _top(self, clauses: list[tuple[Occur, Query]], limit: int) -> list[Hit]:
         hits = self._searcher.search(Query.boolean_query(clauses), limit, count=False).hits
-        numbers = self._searcher.fast_field_values("number", [address for _, address in hits])
-        return [(int(n or 0), score) for n, (score, _) in zip(numbers, hits, strict=True)]
+        numbers = self._numbers([address for _, address in hits])
+        return [(number, score) for number, (score, _) in zip(numbers, hits, strict=True)]
+
+    def _numbers(self, addresses: list[tantivy.DocAddress]) -> list[int]:
+        """Opening the column takes longer than most searches, and one claim's searches overlap."""
+        if len(self._known_numbers) > _REMEMBERED_NUMBERS:
+            self._known_numbers = {}
+        known, keys = self._known_numbers, [(each.segment_ord, each.doc) for each in addresses]
+        if not all(key in known for key in keys):
+            values = self._searcher.fast_field_values("number", addresses)
+            known.update(zip(keys, (int(value or 0) for value in values), strict=True))
+        return [known[key] for key in keys]

@@ -1,6 +1,6 @@
 """A cheap first cut of a claim's sentences, so that the ranker reads few."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from rank_bm25 import BM25Plus
 
@@ -16,11 +16,14 @@ _NEIGHBOUR_SHARE, _PASSAGE_SHARE = 0.25, 0.4
 
 
 class Bm25Shares:
-    """Gives each text's BM25 score for a query's terms, as a share of the best."""
+    """Gives each text's BM25 score for a query's terms, as a share of the best. It is quicker to
+    make if told the `only` terms that will be asked for."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
+    def __init__(self, texts: Sequence[str], only: Container[str] | None = None) -> None:
         # BM25Okapi can put a non-match first among few texts. Neither takes empty ones.
         documents = [terms(text) or [""] for text in texts]
+        if only is not None:
+            documents = [[term if term in only else "" for term in each] for each in documents]
         self._bm25 = BM25Plus(documents, b=0.3, delta=0) if documents else None
 
     def __call__(self, query: Sequence[str]) -> list[float]:
@@ -38,7 +41,8 @@ def shortlist(claim: str, pages: Sequence[Page], size: int) -> list[Sentence]:
         for line in page.lines:
             sentences.append(page.sentence(line))
             priors.append(page_bonus + _LEAD_BONUS * (line.number == 0))
-    matches = Bm25Shares([sentence.titled_text for sentence in sentences])(terms(claim))
+    query = terms(claim)
+    matches = Bm25Shares([sentence.titled_text for sentence in sentences], set(query))(query)
     order = sorted(range(len(sentences)), key=lambda i: -(matches[i] + priors[i]))
     return [sentences[i] for i in order[:size]]
 

@@ -1,7 +1,7 @@
 """The default retriever: entity linking against an index's titles, plus full-text search."""
 
 import math
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 
 from fever_pipeline.core.digest import digest
@@ -137,25 +137,29 @@ class LinkingRetriever:
     def _with_neighbours(self, claim: str, pages: list[str]) -> list[str]:
         """Add the pages named in the best pages' best sentences: a claim may need one that it
         does not name, and among millions no search finds that."""
+        found = dict.fromkeys(pages)
+        for page in self._named_in(claim, pages[:_NEIGHBOUR_PAGES]):
+            found[page] = None
+            if len(found) == len(pages) + _NEIGHBOURS:
+                break
+        return list(found)
+
+    def _named_in(self, claim: str, pages: list[str]) -> Iterator[str]:
         search, store = self._index.search, self._index.store
-        neighbours = []
-        best = self._index.pages(pages[:_NEIGHBOUR_PAGES])
-        for sentence in shortlist(claim, best, _NEIGHBOUR_SENTENCES):
+        for sentence in shortlist(claim, self._index.pages(pages), _NEIGHBOUR_SENTENCES):
             names = [
                 span for span in spans(sentence.text, names_only=True) if search.has_name(span.key)
             ]
             for span in names:
                 if span.proper == 1 and not any(map(span.is_inside, names)):
-                    neighbours += [
-                        store.id_and_title(n)[0] for n, _ in search.titled(span.key, [], 1)
-                    ]
-        return list(dict.fromkeys(pages + neighbours))[: len(pages) + _NEIGHBOURS]
+                    yield from (store.id_and_title(n)[0] for n, _ in search.titled(span.key, [], 1))
 
     def _namesakes(self, name: str, idf: dict[str, float]) -> list[Hit]:
         """The pages of one name that best fit the claim, and any whose whole title it is."""
         search, weights = self._index.search, self._weights
+        named = dict(search.named(name, list(idf), _NAMESAKES))
         plain = dict(search.titled(name, list(idf), MAX_PAGES))
-        bm25 = dict(search.named(name, list(idf), _NAMESAKES)) | plain
+        bm25 = named | plain
         covered = dict(search.covering(name, idf, _NAMESAKES))
         fits = [
             (n, weights.bm25 * score + weights.coverage * covered.get(n, 0.0))

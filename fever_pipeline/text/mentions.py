@@ -9,6 +9,7 @@ from fever_pipeline.text.words import english
 
 _MAX_WORDS = 14
 _REMEMBERED_WORDS = 20_000
+_REMEMBERED_TEXTS = 1024
 _ARTICLES = ("a", "an", "the")
 
 
@@ -30,26 +31,37 @@ class Span(NamedTuple):
         return is_shorter and other.start <= self.start and self.end <= other.end
 
 
+class _Word(NamedTuple):
+    text: str
+    position: int
+    offset: int
+    is_small: bool
+
+
 def spans(text: str, *, names_only: bool = False, max_words: int = _MAX_WORDS) -> Iterator[Span]:
     """Every run of words, or with `names_only` those that are written like one name."""
-    words = [token for token in english().tokenizer(text) if _is_word(token.text)]
+    words = _words(text)
     # Capitals mean nothing in text that is all in one case.
     is_cased = not (text.islower() or text.isupper())
     capital = [is_cased and not word.text[0].islower() and word.text[0] != "'" for word in words]
-    small = [word.is_stop for word in words]
+    small = [word.is_small for word in words]
     for start, first in enumerate(words):
         if names_only and not capital[start]:
             continue
-        joins_previous = start > 0 and capital[start - 1] and words[start - 1].i == first.i - 1
+        joins_previous = (
+            start > 0 and capital[start - 1] and words[start - 1].position == first.position - 1
+        )
         joins_previous &= not (start == 1 and small[0])
-        opens = start == 0 or (start == 1 and words[0].lower_ in _ARTICLES)
+        opens = start == 0 or (start == 1 and words[0].text.lower() in _ARTICLES)
         for end in range(start + 1, min(start + max_words, len(words)) + 1):
             if names_only and not capital[end - 1]:
                 if small[end - 1]:
                     continue
                 break
             last = words[end - 1]
-            joins_next = end < len(words) and capital[end] and words[end].i == last.i + 1
+            joins_next = (
+                end < len(words) and capital[end] and words[end].position == last.position + 1
+            )
             proper = (capital[start] + capital[end - 1]) / 2
             if joins_previous or joins_next:
                 proper /= 2
@@ -57,12 +69,19 @@ def spans(text: str, *, names_only: bool = False, max_words: int = _MAX_WORDS) -
                 proper = 0.0
                 if start > 0:
                     continue
-            surface = text[first.idx : last.idx + len(last)]
+            surface = text[first.offset : last.offset + len(last.text)]
             has_stray_edge = (small[start] and not capital[start]) or (
                 small[end - 1] and not capital[end - 1]
             )
             has_stray_edge |= start == 0 and small[0] and not any(capital[1:end]) and end > 1
             yield Span(surface, name_key(surface), start, end, proper, has_stray_edge, opens)
+
+
+@lru_cache(_REMEMBERED_TEXTS)
+def _words(text: str) -> list[_Word]:
+    """The retriever and the second hop look for names in the same sentences."""
+    tokens = english().tokenizer(text)
+    return [_Word(word, t.i, t.idx, t.is_stop) for t in tokens if _is_word(word := t.text)]
 
 
 @lru_cache(_REMEMBERED_WORDS)
