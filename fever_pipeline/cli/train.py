@@ -159,6 +159,9 @@ def selector(
     out: Out,
     encoder: Encoder = None,
     adapter_rank: AdapterRank = None,
+    teacher: Annotated[
+        str | None, Option(metavar="MODEL", help="Also learn this selector's scores.")
+    ] = None,
     schedule: ScheduleFlags,
     input_flags: InputFlags,
 ) -> None:
@@ -168,7 +171,7 @@ def selector(
     recipe = _given(SelectorRecipe(), encoder=encoder, adapter_rank=adapter_rank)
     recipe = replace(recipe, schedule=schedule.over(schedule_for(SelectorRecipe(), recipe)))
     job = data.job(input_flags, recipe.schedule.seed)
-    accuracy = job.train_selector(recipe, out)
+    accuracy = job.train_selector(recipe, out, teacher)
     job.accelerator.print(
         f"Gold ranked first for {accuracy:.2%} of dev claims. Use it with --selector {out}"
     )

@@ -15,19 +15,21 @@ if TYPE_CHECKING:
     from tokenizers import Encoding
 
 MINILM = "cross-encoder/ms-marco-MiniLM-L6-v2"
+MINILM_L2 = "cross-encoder/ms-marco-MiniLM-L2-v2"
 DEBERTA = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 DEBERTA_LARGE = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 DEBERTA_XSMALL = "cross-encoder/nli-deberta-v3-xsmall"
 BERT_BASE = "google-bert/bert-base-uncased"
 PINNED_REVISIONS = {
     MINILM: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    MINILM_L2: "1b5cd67b15209f24824c50370e0397743aa9b787",
     DEBERTA: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
     BERT_BASE: "86b5e0934494bd15c9632b12f734a8a67f723594",
     "cross-encoder/nli-MiniLM2-L6-H768": "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
     DEBERTA_LARGE: "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
     DEBERTA_XSMALL: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
 }
-_DOWNLOAD_MB = {MINILM: 92, DEBERTA: 378, DEBERTA_LARGE: 879, DEBERTA_XSMALL: 292}
+_DOWNLOAD_MB = {MINILM: 92, MINILM_L2: 63, DEBERTA: 378, DEBERTA_LARGE: 879, DEBERTA_XSMALL: 292}
 _WEIGHTS, _SHARD_INDEX = "model.safetensors", "model.safetensors.index.json"
 _PATTERNS = ["config.json", "tokenizer.json", _WEIGHTS, _SHARD_INDEX, "model-*.safetensors"]
 

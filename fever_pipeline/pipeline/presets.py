@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from fever_pipeline.models.folder import MODELS
+from fever_pipeline.models.folder import MODELS, SHIPPED_SELECTOR
 from fever_pipeline.selection.selector import ShortlistSizes
 from fever_pipeline.verification.label_shift import NO_SHIFT, LabelShift
 
@@ -14,6 +14,7 @@ class Preset(NamedTuple):
     sizes: ShortlistSizes
     margin: float | None = None
     shift: LabelShift = NO_SHIFT
+    selector: Path = SHIPPED_SELECTOR
 
 
 PRESETS = {
@@ -25,7 +26,12 @@ PRESETS = {
     "accurate": Preset(
         ShortlistSizes(16, hop_shortlist=2, passage_shortlist=24), None, LabelShift(1.0, -0.4)
     ),
-    "fast": Preset(ShortlistSizes(5, hop_shortlist=0, passage_shortlist=12), 2.0, LabelShift(1.0)),
+    "fast": Preset(
+        ShortlistSizes(16, hop_shortlist=2, passage_shortlist=16, first_look=6),
+        2.0,
+        LabelShift(1.0),
+        MODELS / "selector-fast",
+    ),
 }
 
 

@@ -13,7 +13,7 @@ from fever_pipeline.corpus.demo import demo_index
 from fever_pipeline.corpus.index import Index
 from fever_pipeline.corpus.pages import PageSource
 from fever_pipeline.corpus.wiki.settings import Wiki
-from fever_pipeline.models.folder import SHIPPED_SELECTOR, ModelFolder
+from fever_pipeline.models.folder import ModelFolder
 from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.models.runtime import Runtime
 from fever_pipeline.pipeline.cached_stages import Stage
@@ -96,7 +96,7 @@ class StageBuilder:
 
     def selector(self, choice: str | Path | Selector | Factory) -> Stage[Selector]:
         if isinstance(choice, str | Path) and not is_plug_in(choice):
-            ranker = Ranker.shared(selector_model(choice), self.runtime)
+            ranker = Ranker.shared(selector_model(choice, self.preset), self.runtime)
             sizes = PRESETS[self.preset].sizes
             if choice != "bert":  # Another ranker's scores are on a scale of their own.
                 sizes = replace(sizes, first_look=None)
@@ -106,20 +106,21 @@ class StageBuilder:
     def context_ranker(self, choice: str | Path | Selector | Factory) -> Ranker:
         """A plug-in selects from the corpus, so for a context the shipped ranker stands in."""
         model = choice if isinstance(choice, str | Path) and not is_plug_in(choice) else "bert"
-        return Ranker.shared(selector_model(model), self.runtime)
+        return Ranker.shared(selector_model(model, self.preset), self.runtime)
 
     def verifier(self, choice: str | Path | Verifier | Factory) -> Stage[Verifier]:
         if choice == "hgrga":
             preset = PRESETS[self.preset]
             model = ModelFolder.open(shipped_verifier(self.preset), "verifier")
-            return Stage(HgrgaVerifier(model, self.runtime, preset.margin, preset.shift))
+            ranker = selector_model("bert", self.preset)
+            return Stage(HgrgaVerifier(model, self.runtime, preset.margin, preset.shift, ranker))
         if isinstance(choice, str | Path) and not is_plug_in(choice):
             model = ModelFolder.open(verifier_name(choice), "verifier")
             return Stage(HgrgaVerifier(model, self.runtime))
         return plug_in(choice, Verifier, lambda: self.corpus)
 
 
-def selector_model(choice: str | Path) -> ModelFolder | None:
+def selector_model(choice: str | Path, preset: str = "default") -> ModelFolder | None:
     if choice == "untrained":
         return None
-    return ModelFolder.open(SHIPPED_SELECTOR if choice == "bert" else choice, "selector")
+    return ModelFolder.open(PRESETS[preset].selector if choice == "bert" else choice, "selector")

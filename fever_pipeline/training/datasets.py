@@ -1,21 +1,24 @@
-"""Files of labelled claims: FEVER's, whose evidence is retrieved, and claims that bring theirs."""
+"""Files of labelled claims: FEVER's, whose evidence is retrieved, claims that bring theirs, and
+answers with their context."""
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from fever_pipeline.core.records import LABELS, Claim, Label, Sentence
-from fever_pipeline.formats import parsers
+from fever_pipeline.corpus.context import ContextPages
+from fever_pipeline.formats import answers, parsers
 from fever_pipeline.formats.claim_file import ClaimFile, ReadOptions, parse_cell
 from fever_pipeline.formats.fields import RowError, parse_label
 from fever_pipeline.formats.record_json import Row
 from fever_pipeline.scoring.gold import Gold
 from fever_pipeline.scoring.parsers import gold
 from fever_pipeline.text.normal_forms import tidy
+from fever_pipeline.training.marked_answers import Span, labelled_statements, marked_spans
 
-RETRIEVED_SET, GIVEN_SET = "fever", "given"
+RETRIEVED_SET, GIVEN_SET, ANSWERS_SET = "fever", "given", "answers"
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Case:
 
     `deciding` says of each sentence whether it decides the claim, or None where that is unknown.
     With `take`, the evidence is a pool from which that many sentences are to be picked.
+    With a `context`, the evidence is yet to be selected from that.
     """
 
     claim: Claim
@@ -32,6 +36,7 @@ class Case:
     deciding: tuple[bool | None, ...]
     set_name: str = GIVEN_SET
     take: int | None = None
+    context: ContextPages | None = field(default=None, compare=False)
 
     def only(self, kept: Iterable[int]) -> "Case":
         positions = list(kept)
@@ -43,6 +48,20 @@ class Case:
 Labelled = Gold | Case
 
 
+class _MarkedAnswer(NamedTuple):
+    id: int | str
+    text: str
+    context: ContextPages
+    spans: list[Span]
+    set_name: str
+
+    def cases(self) -> list[Case]:
+        return [
+            Case(Claim(self.id, claim), labels, (), (), self.set_name, context=self.context)
+            for claim, labels in labelled_statements(self.text, self.spans)
+        ]
+
+
 def set_name(row: Labelled) -> str:
     return row.set_name if isinstance(row, Case) else RETRIEVED_SET
 
@@ -52,7 +71,19 @@ def allowed_labels(row: Labelled) -> tuple[Label, ...]:
 
 
 def read_labelled(path: Path, options: ReadOptions) -> list[Labelled]:
-    return [row for _, row in ClaimFile(path, _labelled, options)]
+    header = (options.claim_column, *answers.ANSWER_COLUMNS)
+    rows: list[Labelled] = []
+    for _, row in ClaimFile(path, _labelled_or_marked, options, header):
+        rows += row.cases() if isinstance(row, _MarkedAnswer) else [row]
+    return rows
+
+
+def _labelled_or_marked(row: Row) -> Labelled | _MarkedAnswer:
+    if "spans" not in row or "claim" in row:
+        return _labelled(row)
+    text, context = answers.answer(row)
+    name = str(row.get("set") or row.get("task") or ANSWERS_SET)
+    return _MarkedAnswer(row["id"], text, ContextPages(context), marked_spans(row, text), name)
 
 
 def _labelled(row: Row) -> Labelled:

@@ -49,6 +49,13 @@ def _fastest_precision(device: str) -> str:
     return "bf16" if device == "cpu" and has_bf16 else "no"
 
 
+def _from_its_context(case: Case, pipeline: Pipeline) -> Case:
+    if case.context is None:
+        return case
+    ((_, _, (found,)),) = pipeline._in_context(iter([[case.claim]]), case.context)
+    return Case(case.claim, case.labels, found, (None,) * len(found), case.set_name)
+
+
 class Job:
     def __init__(
         self,
@@ -70,9 +77,14 @@ class Job:
         self.accelerator = Accelerator(cpu=device == "cpu", mixed_precision=precision)
         self.is_main = bool(self.accelerator.is_main_process)
 
-    def train_selector(self, recipe: SelectorRecipe, out: Path) -> float:
+    def train_selector(
+        self, recipe: SelectorRecipe, out: Path, teacher: str | None = None
+    ) -> float:
+        ranker = Ranker.shared(selector_model(teacher), self.runtime) if teacher else None
         with self._writing(out):
-            return train_selector(self.train, self.dev, self._corpus, recipe, self.accelerator, out)
+            return train_selector(
+                self.train, self.dev, self._corpus, recipe, self.accelerator, out, ranker
+            )
 
     def train_verifier(self, start: Start, selector: str, out: Path, teacher: str | None) -> float:
         with self._writing(out):
@@ -126,7 +138,7 @@ class Job:
                 found = iter(pipeline.select(bare, pipeline.retrieve(bare)) if bare else [])
                 for each in batch:
                     if isinstance(each, Case):
-                        cases.append(self._picked(each, ranker))
+                        cases.append(self._picked(_from_its_context(each, pipeline), ranker))
                         continue
                     draw = random.Random(each.claim.text)
                     group = smallest_group(each, self._corpus, [], draw) if adds_gold else []

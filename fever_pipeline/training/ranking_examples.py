@@ -21,11 +21,17 @@ _NEEDLESS_HOP_SHARE = 0.15
 
 
 class Ranking(NamedTuple):
-    """`gold` should outrank `others`. Without it, the others only lose to other claims' gold."""
+    """`gold` should outrank `others`. Without it, the others only lose to other claims' gold.
+    `taught` has a teacher's score for each of the `texts`."""
 
     query: str
     gold: str | None
     others: Sequence[str]
+    taught: Sequence[float] = ()
+
+    @property
+    def texts(self) -> list[str]:
+        return [self.gold, *self.others] if self.gold else list(self.others)
 
 
 def rankings(

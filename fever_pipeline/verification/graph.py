@@ -22,6 +22,10 @@ class Graph:
     sentences: tuple[Sentence, ...]
     positions: tuple[int, ...]
 
+    @property
+    def is_from_context(self) -> bool:
+        return any(sentence.passage is not None for sentence in self.sentences)
+
     def only(self, kept: Sequence[int]) -> "Graph":
         sentences = tuple(self.sentences[i] for i in kept)
         return Graph(self.claim, sentences, tuple(self.positions[i] for i in kept))

@@ -44,13 +44,10 @@ class JointInput:
 
     def graphs(self, claims: Sequence[str], evidence: Sequence[Sequence[Sentence]]) -> list[Graph]:
         graphs = [_distinct(claim, given) for claim, given in zip(claims, evidence, strict=True)]
-        margin = self._settings.margin
         ranked = [i for i, graph in enumerate(graphs) if self._needs_ranking(graph)]
         pairs = [[(claims[i], s.titled_text) for s in graphs[i].sentences] for i in ranked]
         for i, scores in zip(ranked, self._ranker.scores(pairs), strict=True):
-            graphs[i] = self._most_relevant(
-                graphs[i], scores, math.inf if margin is None else margin
-            )
+            graphs[i] = self._most_relevant(graphs[i], scores)
         return graphs
 
     def inputs(self, graph: Graph) -> list[NodeTokens]:
@@ -86,15 +83,20 @@ class JointInput:
         )
         return NodeTokens(ids, types, (*[0] * at, *nodes, *[0] * (len(frame) - at - 1)))
 
+    def _margin(self, graph: Graph) -> float:
+        """A context's sentences are all read: a statement in an answer draws on several."""
+        margin = self._settings.margin
+        return math.inf if margin is None or graph.is_from_context else margin
+
     def _needs_ranking(self, graph: Graph) -> bool:
         count = len(graph.sentences)
-        is_pruned = self._settings.margin is not None and count > 1
+        is_pruned = self._margin(graph) < math.inf and count > 1
         return is_pruned or count > self._settings.sentences or not self._fits(graph)
 
-    def _most_relevant(self, graph: Graph, scores: Sequence[float], margin: float) -> Graph:
+    def _most_relevant(self, graph: Graph, scores: Sequence[float]) -> Graph:
         order = sorted(range(len(scores)), key=lambda i: -scores[i])[: self._settings.sentences]
         ranked = [replace(graph.sentences[i], score=scores[i]) for i in order]
-        best = [order[i] for i in worth_reading(graph.claim, ranked, margin)]
+        best = [order[i] for i in worth_reading(graph.claim, ranked, self._margin(graph))]
         while len(best) > 1 and not self._fits(graph.only(sorted(best))):
             best.pop()
         return graph.only(sorted(best))

@@ -30,7 +30,7 @@ class LabelShift(NamedTuple):
         said = {term for each in graph.sentences for term in terms(each.titled_text)}
         if said.isdisjoint(terms(graph.claim)):  # About something else, so it refutes nothing.
             return verdict
-        share = 1.0 if graph.sentences[0].passage is None else _SHARE_IN_A_CONTEXT
+        share = _SHARE_IN_A_CONTEXT if graph.is_from_context else 1.0
         odds = [
             verdict.probabilities[label] * math.exp(share * shift)
             for label, shift in zip(LABELS, (0.0, *self), strict=True)

@@ -38,7 +38,8 @@ def ranker_model(verifier: ModelFolder) -> ModelFolder:
 
 
 class HgrgaVerifier:
-    """A `margin` takes the place of the one in the model's `InputSettings`."""
+    """A `margin` takes the place of the one in the model's `InputSettings`, and a `selector`
+    that of its `ranker_model`."""
 
     def __init__(
         self,
@@ -46,6 +47,7 @@ class HgrgaVerifier:
         runtime: Runtime,
         margin: float | None = None,
         shift: LabelShift = NO_SHIFT,
+        selector: ModelFolder | None = None,
     ) -> None:
         self._folder = model
         self._runtime = runtime
@@ -53,7 +55,7 @@ class HgrgaVerifier:
         self._settings, self._architecture = stored_settings(model)
         if margin is not None:
             self._settings = replace(self._settings, margin=margin)
-        ranker = Ranker.shared(ranker_model(model), runtime)
+        ranker = Ranker.shared(selector or ranker_model(model), runtime)
         self._input = graph_input(self._settings, model.encoder, ranker)
         ranks = ranker.fingerprint if self._settings.pairs or self._settings.joint else None
         parts = model.fingerprint, ranks, runtime.fingerprint, margin

@@ -12,6 +12,8 @@ from fever_pipeline.cli.train import ScheduleFlags, VerifierFlags
 from fever_pipeline.formats.claim_file import ReadOptions
 from fever_pipeline.models.folder import MODELS
 from fever_pipeline.training.datasets import read_labelled
+from fever_pipeline.training.job import Job
+from fever_pipeline.training.recipes import VERIFIER_RECIPES
 from fever_pipeline.training.sampling import mixed, parse_mix
 from fever_pipeline.training.tuning import stacked_changes
 from tests.support import ROOT, fever, read_rows, write_rows
@@ -47,6 +49,32 @@ def test_a_spreadsheet_of_own_claims(tmp_path):
     (tmp_path / "own.csv").write_text('claim,label,sentences\nA.,refuted,"B.\nC."\n')
     (case,) = read_labelled(tmp_path / "own.csv", ReadOptions())
     assert (case.labels, [s.text for s in case.evidence]) == ((Label.REFUTES,), ["B.", "C."])
+
+
+ANSWER = {
+    "answer": "# Terms\n\nReturns are free. Delivery takes a week. We ship to Peru.",
+    "context": ["Returns are free.", "Delivery takes a day."],
+    "spans": [{"start": 42, "end": 48}, {"start": 61, "end": 65, "label_type": "Baseless Info"}],
+}
+
+
+def test_a_marked_answer_gives_its_statements_with_what_audit_would_read(tmp_path):
+    rows = read_labelled(write_rows(tmp_path / "answers.jsonl", [ANSWER]), ReadOptions())
+    job = Job(rows, rows, None, "cpu", "no")
+    cases = job.cases(rows, job.start(VERIFIER_RECIPES["fast"], "bert", None), "bert")
+    assert [(case.claim.text, case.labels, case.set_name) for case in cases] == [
+        ("Returns are free.", (Label.SUPPORTS,), "answers"),
+        ("Delivery takes a week.", (Label.REFUTES, Label.NOT_ENOUGH_INFO), "answers"),
+        ("We ship to Peru.", (Label.NOT_ENOUGH_INFO,), "answers"),
+    ]
+    assert [s.text for s in cases[1].evidence] == ANSWER["context"][::-1]
+
+
+@pytest.mark.parametrize("spans", [[[0, 3]], [{"start": 5, "end": 999}], "a week", 3])
+def test_malformed_spans_are_refused(spans, tmp_path):
+    file = write_rows(tmp_path / "answers.jsonl", [ANSWER | {"spans": spans}])
+    with pytest.raises(FeverError, match="line 1: `spans` is malformed"):
+        read_labelled(file, ReadOptions())
 
 
 def test_init_keeps_the_encoders_changes(tmp_path):

@@ -14,14 +14,16 @@ from safetensors.numpy import load_file
 
 from fever_pipeline import Claim, FeverError, Label, Pipeline, Sentence
 from fever_pipeline.models.folder import MODELS
-from fever_pipeline.models.spec import MINILM
+from fever_pipeline.models.spec import MINILM, MINILM_L2, EncoderSpec
 from fever_pipeline.scoring.gold import Gold
 from fever_pipeline.training.cases import retrieved_case, varied, with_counterexamples
 from fever_pipeline.training.datasets import Case
 from fever_pipeline.training.loop import epoch_order, fit
+from fever_pipeline.training.ranking_examples import Ranking
+from fever_pipeline.training.recipes import SelectorRecipe
 from fever_pipeline.training.sampling import balanced
 from fever_pipeline.training.schedule import Schedule
-from fever_pipeline.training.selector import hinge
+from fever_pipeline.training.selector import PairwiseRanker, hinge
 from tests.support import DEMO_CLAIMS, fever, read_rows, refusal, start, wait_until
 from tests.wikis import free_port
 
@@ -50,6 +52,7 @@ SELECTOR = [
     2,
     "--limit",
     9,
+    "--teacher=bert",
     "--batch-size",
     3,
     "--epochs",
@@ -88,6 +91,17 @@ def test_a_killed_run_resumes_to_the_same_model(command, how, tmp_path, demo_row
         sum(r.verdict.label == row["label"] for r, row in zip(results, demo_rows, strict=False))
         >= 5
     )
+
+
+def test_a_selector_takes_on_its_teachers_scores():
+    model = PairwiseRanker(EncoderSpec.pinned(MINILM_L2, claim_first=True), SelectorRecipe())
+    batch = [Ranking("Ice floats.", "Ice is lighter than water.", ["Otters swim."], [5.0, 3.0])]
+    optimizer = torch.optim.Adam([each for each in model.parameters() if each.requires_grad], 1e-3)
+    for _ in range(80):
+        optimizer.zero_grad()
+        model(batch).backward()
+        optimizer.step()
+    assert model.scores(batch).tolist() == pytest.approx([5.0, 3.0], abs=0.5)
 
 
 def test_two_processes_learn_what_one_does(tmp_path):

@@ -54,6 +54,17 @@ def test_of_too_many_sentences_the_relevant_ones_are_read(pipeline):
     assert max(verdict.deciding) == verdict.deciding[40]
 
 
+def test_a_contexts_sentences_are_all_read_and_an_indexs_only_near_the_best(pipeline):
+    def read_of(**place):
+        texts = [ROWS[1], "Otters hold hands while they sleep."]
+        given = [Sentence("", n, text, **place) for n, text in enumerate(texts)]
+        (verdict,) = pipeline.verify(CLAIM, [given])
+        return [share > 0 for share in verdict.deciding]
+
+    assert read_of() == [True, False]
+    assert read_of(passage=0) == [True, True]
+
+
 def test_each_sentence_gets_deciding(pipeline):
     def verified(sentences):
         return json.loads(
