@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fever_pipeline.models.folder import MODELS, SHIPPED_SELECTOR
 from fever_pipeline.selection.selector import ShortlistSizes
-from fever_pipeline.verification.label_shift import NO_SHIFT, LabelShift
+from fever_pipeline.verification.label_shift import NO_SHIFT, LabelShift, Shift
 
 
 class Preset(NamedTuple):
@@ -21,15 +21,22 @@ PRESETS = {
     "default": Preset(
         ShortlistSizes(16, hop_shortlist=2, passage_shortlist=24, first_look=6),
         2.5,
-        LabelShift(1.5, -0.4),
+        LabelShift(
+            wikipedia=Shift(0, 0.3),
+            documents=Shift(2.2, sharpness=(2.5, 0.7, 2)),
+            context=Shift(0.5, 0.3),
+            given=Shift(0.5, -1),
+        ),
     ),
     "accurate": Preset(
-        ShortlistSizes(16, hop_shortlist=2, passage_shortlist=24), None, LabelShift(1.0, -0.4)
+        ShortlistSizes(16, hop_shortlist=2, passage_shortlist=24),
+        None,
+        LabelShift(documents=Shift(1, -0.4), context=Shift(2 / 3, -0.8 / 3), given=Shift(1, -0.4)),
     ),
     "fast": Preset(
         ShortlistSizes(16, hop_shortlist=2, passage_shortlist=16, first_look=6),
         2.0,
-        LabelShift(1.0),
+        LabelShift(wikipedia=Shift(0, 0.3), documents=Shift(0.5), given=Shift(0.5)),
         MODELS / "selector-fast",
     ),
 }

@@ -60,7 +60,7 @@ class HgrgaVerifier:
         ranks = ranker.fingerprint if self._settings.pairs or self._settings.joint else None
         parts = model.fingerprint, ranks, runtime.fingerprint, margin
         # Without a shift, verdicts that an earlier release cached still hold.
-        self.fingerprint = digest("hgrga", 2, *parts, *([shift] if any(shift) else []))
+        self.fingerprint = digest("hgrga", 2, *parts, *([shift] if shift != NO_SHIFT else []))
 
     def load(self) -> None:
         self.verify([Claim(0, "A claim.")], [[Sentence("", 0, "A sentence.")]])
