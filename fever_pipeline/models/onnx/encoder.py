@@ -111,7 +111,12 @@ class OnnxEncoder:
         return np.concatenate(vectors) if vectors else np.zeros((0, self.width), np.float32)
 
     def encode_nodes(self, sequences: Sequence[NodeTokens]) -> list[NDArray[Any]]:
-        return list(self._pool.map(self._nodes, sequences))
+        # The longest go first, so that the cores finish together.
+        order = sorted(range(len(sequences)), key=lambda i: -len(sequences[i].ids))
+        rows = dict(
+            zip(order, self._pool.map(self._nodes, [sequences[i] for i in order]), strict=True)
+        )
+        return [rows[i] for i in range(len(sequences))]
 
     def _nodes(self, sequence: NodeTokens) -> NDArray[Any]:
         states, nodes = self._run(sequence), np.array(sequence.nodes)
