@@ -11,7 +11,7 @@ from fever_pipeline.core.records import LABELS, Claim, Label, Sentence
 from fever_pipeline.corpus.context import ContextPages
 from fever_pipeline.formats import answers, parsers
 from fever_pipeline.formats.claim_file import ClaimFile, ReadOptions, parse_cell
-from fever_pipeline.formats.fields import RowError, parse_label
+from fever_pipeline.formats.fields import RowError, field_key, parse_label
 from fever_pipeline.formats.record_json import Row
 from fever_pipeline.scoring.gold import Gold
 from fever_pipeline.scoring.parsers import gold
@@ -79,11 +79,14 @@ def read_labelled(path: Path, options: ReadOptions) -> list[Labelled]:
 
 
 def _labelled_or_marked(row: Row) -> Labelled | _MarkedAnswer:
-    if "spans" not in row or "claim" in row:
+    fields = {field_key(name): value for name, value in row.items()}
+    if "spans" not in fields or "claim" in row:
         return _labelled(row)
     text, context = answers.answer(row)
-    name = str(row.get("set") or row.get("task") or ANSWERS_SET)
-    return _MarkedAnswer(row["id"], text, ContextPages(context), marked_spans(row, text), name)
+    name = str(fields.get("set") or fields.get("task") or ANSWERS_SET)
+    return _MarkedAnswer(
+        row["id"], text, ContextPages(context), marked_spans(fields["spans"], text), name
+    )
 
 
 def _labelled(row: Row) -> Labelled:

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 from fever_pipeline.core.records import Label
 from fever_pipeline.formats.claim_file import parse_cell
 from fever_pipeline.formats.fields import RowError
-from fever_pipeline.formats.record_json import Row
 from fever_pipeline.pipeline.texts import pieces
 
 
@@ -18,8 +17,8 @@ class Span(NamedTuple):
     is_baseless: bool
 
 
-def marked_spans(row: Row, answer: str) -> list[Span]:
-    spans = parse_cell(row["spans"]) or []
+def marked_spans(cell: Any, answer: str) -> list[Span]:
+    spans = parse_cell(cell) or []
     return [_span(each, answer) for each in (spans if isinstance(spans, list) else [spans])]
 
 

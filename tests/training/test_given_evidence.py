@@ -70,6 +70,15 @@ def test_a_marked_answer_gives_its_statements_with_what_audit_would_read(tmp_pat
     assert [s.text for s in cases[1].evidence] == ANSWER["context"][::-1]
 
 
+def test_a_spreadsheet_of_marked_answers(tmp_path):
+    (tmp_path / "own.csv").write_text(
+        'Answer,Context,Spans\nIce sinks.,Ice floats.,"[{""start"": 4, ""end"": 9}]"\n'
+        "Ice floats.,Ice floats.,\n"
+    )
+    rows = read_labelled(tmp_path / "own.csv", ReadOptions())
+    assert [Label.SUPPORTS in row.labels for row in rows] == [False, True]
+
+
 @pytest.mark.parametrize("spans", [[[0, 3]], [{"start": 5, "end": 999}], "a week", 3])
 def test_malformed_spans_are_refused(spans, tmp_path):
     file = write_rows(tmp_path / "answers.jsonl", [ANSWER | {"spans": spans}])

@@ -78,8 +78,8 @@ def test_a_killed_run_resumes_to_the_same_model(command, how, tmp_path, demo_row
     process.send_signal(how)
     process.communicate()
     assert not (resumed / "config.json").exists()
-    assert " 0/" not in fever(*command, "--out", resumed).stderr.rpartition("input")[2]
-    fever(*command, "--out", whole)
+    assert "train:   0%" not in fever(*command, "--out", resumed).stderr
+    assert "train:   0%" in fever(*command, "--out", whole).stderr
     for name in ("model.safetensors", "config.json", "curves.jsonl"):
         assert (resumed / name).read_bytes() == (whole / name).read_bytes()
     assert not (resumed / "checkpoint.safetensors").exists()
