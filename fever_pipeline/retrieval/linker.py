@@ -157,6 +157,7 @@ class LinkingRetriever:
     def _namesakes(self, name: str, idf: dict[str, float]) -> list[Hit]:
         """The pages of one name that best fit the claim, and any whose whole title it is."""
         search, weights = self._index.search, self._weights
+        # The widest search is first, so that the others find their pages' numbers remembered.
         named = dict(search.named(name, list(idf), _NAMESAKES))
         plain = dict(search.titled(name, list(idf), MAX_PAGES))
         bm25 = named | plain

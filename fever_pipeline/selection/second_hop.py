@@ -45,9 +45,10 @@ def hops(
                 for line in page.lines:
                     hop = Hop(anchor, page.sentence(line))
                     priors[hop] = bonus_of_page + _LEAD_BONUS * (line.number == 0)
-    shares = Bm25Shares([hop.sentence.titled_text for hop in priors], set(terms(claim)))
+    claimed = terms(claim)
+    shares = Bm25Shares([hop.sentence.titled_text for hop in priors], set(claimed))
     for settled in (set(terms(anchors[0].title)), set(terms(anchors[0].titled_text))):
-        open_terms = [term for term in terms(claim) if term not in settled]
+        open_terms = [term for term in claimed if term not in settled]
         for hop, match in zip(priors, shares(open_terms), strict=True):
             priors[hop] += match
     return sorted(priors, key=priors.__getitem__, reverse=True)[:size]

@@ -79,8 +79,10 @@ def read_labelled(path: Path, options: ReadOptions) -> list[Labelled]:
 
 
 def _labelled_or_marked(row: Row) -> Labelled | _MarkedAnswer:
+    if "claim" in row:
+        return _labelled(row)
     fields = {field_key(name): value for name, value in row.items()}
-    if "spans" not in fields or "claim" in row:
+    if "spans" not in fields:
         return _labelled(row)
     text, context = answers.answer(row)
     name = str(fields.get("set") or fields.get("task") or ANSWERS_SET)
