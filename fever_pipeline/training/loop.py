@@ -25,7 +25,7 @@ Example = TypeVar("Example")
 _LEAST_CHECKPOINT_SECONDS = 60
 # Training goes on for this many times as long as the last checkpoint took to write.
 _WORK_PER_CHECKPOINT = 50
-_LIKE_LENGTH_RUN = 4
+_RUNS_PER_BATCH = _SHORTEST_RUN = 4
 
 
 def fit(
@@ -41,7 +41,7 @@ def fit(
     """Train `model`, whose forward maps examples to their mean loss, and leave it at its best.
 
     With a `folder`, a run with the same schedule and `run_id` carries on from its checkpoint.
-    Given the examples' `lengths`, batches are made of short runs that need little padding.
+    Given the examples' `lengths`, a batch is made of a few runs that need little padding.
     """
     named = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
     head = [weight for name, weight in named.items() if name.startswith("head.")]
@@ -59,7 +59,7 @@ def fit(
     steps_per_epoch = math.ceil(len(examples) / schedule.batch_size)
     total_steps = steps_per_epoch * schedule.epochs
     check_every = math.ceil(steps_per_epoch / schedule.checks_per_epoch)
-    order_of = lru_cache(1)(lambda epoch: epoch_order(len(examples), lengths, schedule.seed, epoch))
+    order_of = lru_cache(1)(lambda epoch: epoch_order(len(examples), lengths, schedule, epoch))
     save_at = time.monotonic() + _LEAST_CHECKPOINT_SECONDS
     shown = folder is not None and accelerator.is_main_process
     with progress("train", "step", total_steps, shown, initial=history.step) as bar:
@@ -92,12 +92,15 @@ def fit(
     return history
 
 
-def epoch_order(count: int, lengths: Sequence[int] | None, seed: int, epoch: int) -> list[int]:
-    draw = random.Random(f"{seed} {epoch}")
+def epoch_order(
+    count: int, lengths: Sequence[int] | None, schedule: Schedule, epoch: int
+) -> list[int]:
+    draw = random.Random(f"{schedule.seed} {epoch}")
     order = draw.sample(range(count), count)
     if lengths is None:
         return order
-    runs = list(batched(sorted(order, key=lengths.__getitem__), _LIKE_LENGTH_RUN))
+    size = max(_SHORTEST_RUN, schedule.batch_size // _RUNS_PER_BATCH)
+    runs = list(batched(sorted(order, key=lengths.__getitem__), size))
     return [i for run in draw.sample(runs, len(runs)) for i in run]
 
 

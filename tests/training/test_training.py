@@ -302,12 +302,13 @@ def test_only_sentences_that_share_no_word_are_varied_away():
     assert {len(varied(case, seed).evidence) for seed in range(40)} == {2, 3}
 
 
-def test_an_epoch_has_every_example_once_in_runs_of_like_length():
-    lengths = [n * 7 % 40 for n in range(40)]
-    order = epoch_order(40, lengths, 0, 0)
+@pytest.mark.parametrize(("batch_size", "run"), [(2, 4), (16, 4), (32, 8)])
+def test_an_epoch_has_every_example_once_in_runs_of_like_length(batch_size, run):
+    lengths, schedule = [n * 7 % 40 for n in range(40)], Schedule(0.1, batch_size, 2, 1)
+    order = epoch_order(40, lengths, schedule, 0)
     assert sorted(order) == list(range(40))
-    assert order != epoch_order(40, lengths, 0, 1)
-    assert all(len({lengths[i] // 4 for i in order[n : n + 4]}) == 1 for n in range(0, 40, 4))
+    assert order != epoch_order(40, lengths, schedule, 1)
+    assert all(len({lengths[i] // run for i in order[n : n + run]}) == 1 for n in range(0, 40, run))
 
 
 def test_a_model_loads_from_the_hubs_cache_by_name(tmp_path, monkeypatch):
