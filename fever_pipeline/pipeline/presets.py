@@ -9,12 +9,14 @@ from fever_pipeline.verification.label_shift import NO_SHIFT, LabelShift, Shift
 
 
 class Preset(NamedTuple):
-    """`margin` is how far below the best a sentence may rank and still be read."""
+    """`margin` is how far below the best a sentence may rank and still be read.
+    `context_tokens` bounds what is read of a context for one statement, and so an answer's time."""
 
     sizes: ShortlistSizes
     margin: float | None = None
     shift: LabelShift = NO_SHIFT
     selector: Path = SHIPPED_SELECTOR
+    context_tokens: int | None = None
 
 
 PRESETS = {
@@ -27,6 +29,7 @@ PRESETS = {
             context=Shift(0.5, 0.3),
             given=Shift(0.5, -1),
         ),
+        context_tokens=256,
     ),
     "accurate": Preset(
         ShortlistSizes(16, hop_shortlist=2, passage_shortlist=24),

@@ -113,7 +113,11 @@ class StageBuilder:
             preset = PRESETS[self.preset]
             model = ModelFolder.open(shipped_verifier(self.preset), "verifier")
             ranker = selector_model("bert", self.preset)
-            return Stage(HgrgaVerifier(model, self.runtime, preset.margin, preset.shift, ranker))
+            return Stage(
+                HgrgaVerifier(
+                    model, self.runtime, preset.margin, preset.shift, ranker, preset.context_tokens
+                )
+            )
         if isinstance(choice, str | Path) and not is_plug_in(choice):
             model = ModelFolder.open(verifier_name(choice), "verifier")
             return Stage(HgrgaVerifier(model, self.runtime))

@@ -34,9 +34,19 @@ _REMEMBERED_GRAPHS = 1024
 
 
 class JointInput:
-    """The `ranker` is asked only for a `margin`, or when the sentences given do not all fit."""
+    """The `ranker` is asked only for a `margin`, or when the sentences given do not all fit.
 
-    def __init__(self, settings: InputSettings, spec: EncoderSpec, ranker: Ranker) -> None:
+    Of a context, the best sentences are read that fit into `context_tokens`.
+    """
+
+    def __init__(
+        self,
+        settings: InputSettings,
+        spec: EncoderSpec,
+        ranker: Ranker,
+        context_tokens: int | None = None,
+    ) -> None:
+        self._context_tokens = context_tokens
         self._settings = settings
         self._spec = spec
         self._ranker = ranker
@@ -84,7 +94,7 @@ class JointInput:
         return NodeTokens(ids, types, (*[0] * at, *nodes, *[0] * (len(frame) - at - 1)))
 
     def _margin(self, graph: Graph) -> float:
-        """A context's sentences are all read: a statement in an answer draws on several."""
+        """A context has none: a statement in an answer draws on several sentences."""
         margin = self._settings.margin
         return math.inf if margin is None or graph.is_from_context else margin
 
@@ -103,6 +113,8 @@ class JointInput:
 
     def _fits(self, graph: Graph) -> bool:
         room = evidence_room(self._spec, *self._tokenizer.claims([graph.claim]))
+        if self._context_tokens and graph.is_from_context:
+            room = min(room, self._context_tokens)
         return sum(map(len, self._whole_pieces(graph, _SENTENCE_TOKENS))) <= room
 
     def _pieces(self, graph: Graph, room: int) -> list[list[int]]:

@@ -23,9 +23,11 @@ if TYPE_CHECKING:
     from fever_pipeline.verification.model import VerifierModel
 
 
-def graph_input(settings: InputSettings, spec: EncoderSpec, ranker: Ranker) -> GraphInput:
+def graph_input(
+    settings: InputSettings, spec: EncoderSpec, ranker: Ranker, context_tokens: int | None = None
+) -> GraphInput:
     if settings.joint:
-        return JointInput(settings, spec, ranker)
+        return JointInput(settings, spec, ranker, context_tokens)
     return PairwiseInput(settings, ranker if settings.pairs else None)
 
 
@@ -48,6 +50,7 @@ class HgrgaVerifier:
         margin: float | None = None,
         shift: LabelShift = NO_SHIFT,
         selector: ModelFolder | None = None,
+        context_tokens: int | None = None,
     ) -> None:
         self._folder = model
         self._runtime = runtime
@@ -56,11 +59,12 @@ class HgrgaVerifier:
         if margin is not None:
             self._settings = replace(self._settings, margin=margin)
         ranker = Ranker.shared(selector or ranker_model(model), runtime)
-        self._input = graph_input(self._settings, model.encoder, ranker)
+        self._input = graph_input(self._settings, model.encoder, ranker, context_tokens)
         ranks = ranker.fingerprint if self._settings.pairs or self._settings.joint else None
         parts = model.fingerprint, ranks, runtime.fingerprint, margin
-        # Without a shift, verdicts that an earlier release cached still hold.
-        self.fingerprint = digest("hgrga", 2, *parts, *([shift] if shift != NO_SHIFT else []))
+        # Without these, verdicts that an earlier release cached still hold.
+        optional = [each for each in (shift, context_tokens) if each not in (NO_SHIFT, None)]
+        self.fingerprint = digest("hgrga", 2, *parts, *optional)
 
     def load(self) -> None:
         self.verify([Claim(0, "A claim.")], [[Sentence("", 0, "A sentence.")]])

@@ -54,6 +54,20 @@ def test_of_too_many_sentences_the_relevant_ones_are_read(pipeline):
     assert max(verdict.deciding) == verdict.deciding[40]
 
 
+def test_of_a_contexts_long_sentences_the_best_that_fit_are_read_whole(pipeline):
+    filler = [f"Office {n} waters {'its ferns and ' * 10}its palms." for n in range(7)]
+
+    def read_by(checker):
+        given = [Sentence("", n, text, passage=0) for n, text in enumerate([*filler, ROWS[1]])]
+        (verdict,) = checker.verify(CLAIM, [given], explain=True)
+        assert verdict.label is Label.SUPPORTS
+        return [stance.read for stance in verdict.explanation.stances]
+
+    bounded = read_by(pipeline)
+    assert (sum(bounded), bounded[-1]) == (7, True)
+    assert all(read_by(Pipeline(verifier="default")))
+
+
 def test_a_contexts_sentences_are_all_read_and_an_indexs_only_near_the_best(pipeline):
     def read_of(**place):
         texts = [ROWS[1], "Otters hold hands while they sleep."]
