@@ -26,7 +26,7 @@ PRESETS = {
         LabelShift(
             wikipedia=Shift(0, 0.3),
             documents=Shift(2.2, sharpness=(2.5, 0.7, 2)),
-            context=Shift(0.5, 0.3),
+            context=Shift(0.5),
             given=Shift(0.5, -1),
         ),
         context_tokens=256,
