@@ -4,7 +4,7 @@ import ast
 import json
 from typing import Any
 
-from fever_pipeline.formats.fields import RowError, field_key
+from fever_pipeline.formats.fields import RowError, by_field_key
 from fever_pipeline.formats.record_json import Row
 
 # Ours, and then RAGAS's.
@@ -30,7 +30,7 @@ def answer(row: Row) -> tuple[str, list[Any]]:
 
 
 def _field(row: Row, names: tuple[str, ...]) -> Any:
-    fields = {field_key(name): value for name, value in row.items()}
+    fields = by_field_key(row)
     for name in names:
         if name in fields:
             return fields[name]

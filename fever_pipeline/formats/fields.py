@@ -1,7 +1,7 @@
 """What all formats share: a row as it was read, and how its fields are named and spelt."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from fever_pipeline.core.records import Label
@@ -46,6 +46,10 @@ def lines_of(text: str) -> Iterator[str]:
 def field_key(name: str) -> str:
     """' Predicted Label' and 'predicted_label' name one field."""
     return _SEPARATORS.sub("_", nfc(name).casefold()).strip("_")
+
+
+def by_field_key(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {field_key(name): value for name, value in fields.items()}
 
 
 def parse_label(value: object, field: str) -> Label:

@@ -11,7 +11,7 @@ from fever_pipeline.core.records import LABELS, Claim, Label, Sentence
 from fever_pipeline.corpus.context import ContextPages
 from fever_pipeline.formats import answers, parsers
 from fever_pipeline.formats.claim_file import ClaimFile, ReadOptions, parse_cell
-from fever_pipeline.formats.fields import RowError, field_key, parse_label
+from fever_pipeline.formats.fields import RowError, by_field_key, parse_label
 from fever_pipeline.formats.record_json import Row
 from fever_pipeline.scoring.gold import Gold
 from fever_pipeline.scoring.parsers import gold
@@ -81,7 +81,7 @@ def read_labelled(path: Path, options: ReadOptions) -> list[Labelled]:
 def _labelled_or_marked(row: Row) -> Labelled | _MarkedAnswer:
     if "claim" in row:
         return _labelled(row)
-    fields = {field_key(name): value for name, value in row.items()}
+    fields = by_field_key(row)
     if "spans" not in fields:
         return _labelled(row)
     text, context = answers.answer(row)

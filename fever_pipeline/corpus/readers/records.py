@@ -11,7 +11,7 @@ from fever_pipeline.corpus.readers.blocks import Document
 from fever_pipeline.corpus.readers.passages import passages
 from fever_pipeline.corpus.readers.plain_text import text_blocks
 from fever_pipeline.corpus.readers.wikipedia import cirrus_page, fever_page
-from fever_pipeline.formats.fields import RawRow, RowError, field_key
+from fever_pipeline.formats.fields import RawRow, RowError, by_field_key
 from fever_pipeline.formats.rows import MAX_LINE_CHARACTERS
 
 # Cirrus records carry an article's whole source beside its text.
@@ -61,7 +61,7 @@ def _pages(
         return filter(None, [cirrus_page(fields)])
     if fields.keys() == {"index"}:  # The line that comes before each Cirrus record.
         return ()
-    named = {field_key(key): value for key, value in fields.items()}
+    named = by_field_key(fields)
     if "text" not in named:
         raise RowError("this is no page. Give each row a `title` and a `text`.")
     title, text = str(named.get("title") or ""), named["text"] or ""
