@@ -1,111 +1,106 @@
-"""`fever audit` on RAGTruth's answers, whose unsupported spans its annotators marked.
+"""`fever audit` on labelled answers, scored as `fever score` scores it.
 
-The answers are split in two by their context: one half to choose on, and one to report.
+Each set is split in two by context: one half to choose and calibrate on, and one to report.
 """
 
 import statistics
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
-import numpy as np
 import typer
 
-from benchmarks.harness import pipeline_for, read
-from fever_pipeline import Label, Pipeline
+from benchmarks.harness import WORK, Work, fever, read, write
+from fever_pipeline import Pipeline
 from fever_pipeline.core.digest import digest
+from fever_pipeline.formats.claim_file import ReadOptions
+from fever_pipeline.scoring.answer_figures import HEADLINE, Judged, answer_figures, with_labels
+from fever_pipeline.scoring.audits import read_audit
 from fever_pipeline.text.sentences import split_sentences
-from fever_pipeline.text.statements import clauses
 
-_THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.9)
-
-
-class Judged(NamedTuple):
-    """For each statement: whether a span marks it, its probability of SUPPORTS, and whether that
-    was the verdict. A skipped statement counts as passed."""
-
-    task: str
-    is_wrong: bool
-    statements: list[tuple[bool, float, bool]]
+Rows = list[dict[str, Any]]
+# Each set's file, its task if it is one of several, and how many answers of a half are used.
+_SETS = {
+    "ragtruth": ("answers-dev.jsonl", None, 200),
+    "assistants": ("assistants-dev.jsonl.xz", None, 160),
+    "edits": ("edits-dev.jsonl.xz", None, 240),
+    "short": ("questions-dev.jsonl.xz", "short", 200),
+    "yes-no": ("questions-dev.jsonl.xz", "yes-no", 200),
+    "table": ("questions-dev.jsonl.xz", "table", 120),
+}
 
 
 def main(
     data: Annotated[Path, typer.Option("--general", envvar="FEVER_GENERAL")],
+    work: Work = WORK,
     preset: str = "default",
-    verifier: Annotated[str | None, typer.Option(help="Another verifier's folder.")] = None,
+    verifier: Annotated[str, typer.Option(help="Another verifier's folder.")] = "hgrga",
+    only: Annotated[list[str] | None, typer.Option("--set", help=", ".join(_SETS))] = None,
+    cases: Annotated[Path | None, typer.Option(help="Also these labelled answers.")] = None,
     tuning: Annotated[bool, typer.Option(help="Use the half to choose on.")] = False,
-    every: Annotated[int, typer.Option(help="Use only every nth answer.")] = 1,
-    by_clause: Annotated[bool, typer.Option(help="Also check each clause apart.")] = False,
+    halves: Annotated[
+        Path | None, typer.Option(help="Only write the halves to choose on, as one file.")
+    ] = None,
     timing: Annotated[
         bool, typer.Option(help="Only time an answer over growing contexts.")
     ] = False,
 ) -> None:
-    rows = read(data / "answers-dev.jsonl")
     if timing:
-        _time(Pipeline(preset=preset, cache=False), rows)
+        _time(Pipeline(preset=preset, verifier=verifier), read(data / "answers-dev.jsonl"))
         return
-    rows = [row for row in rows if int(digest(row["context"]), 16) % 2 == tuning][::every]
-    pipeline = pipeline_for(None, preset, verifier)
-    judged = [_judge(pipeline, row, by_clause) for row in rows]
-    _report("all", judged, None)
-    for task in sorted({each.task for each in judged}):
-        _report(task, [each for each in judged if each.task == task], None)
-    for threshold in _THRESHOLDS:
-        _report(f"threshold {threshold}", judged, threshold)
+    sets = {
+        name: _half(data, name, tuning or bool(halves)) for name in only or _SETS if name in _SETS
+    }
+    if halves:
+        write(halves, _joined(sets))
+        return
+    if cases:
+        sets[cases.stem] = list(map(_with_spans, read(cases)))
+    gold, out = write(work / "answers.jsonl", _joined(sets)), work / "audit.jsonl"
+    fever("audit", gold, "--preset", preset, "--verifier", verifier, "--out", out)
+    judged = with_labels(read_audit(out), gold, ReadOptions())
+    for name in sets:
+        _report(name, [each for each in judged if str(each.audit.id).startswith(f"{name}/")])
 
 
-def _judge(pipeline: Pipeline, row: dict[str, Any], by_clause: bool) -> Judged:
-    statements = []
-    for each in pipeline.check_text(row["answer"], row["context"]).statements:
-        is_marked = any(s["start"] < each.end and each.start < s["end"] for s in row["spans"])
-        if each.result:
-            verdicts = [each.result.verdict]
-            if by_clause and len(parts := clauses(each.result.claim.text)) > 1:
-                verdicts += [r.verdict for r in pipeline.run(parts, context=row["context"])]
-            support = min(verdict.probabilities[Label.SUPPORTS] for verdict in verdicts)
-            statements.append(
-                (is_marked, support, all(v.label is Label.SUPPORTS for v in verdicts))
-            )
-        elif is_marked:
-            statements.append((True, 1.0, True))
-    return Judged(row["task"], bool(row["spans"]), statements)
+def _half(data: Path, name: str, tuning: bool) -> Rows:
+    file, task, count = _SETS[name]
+    rows = [row for row in read(data / file) if task in (None, row["task"])]
+    own = [row for row in rows if int(digest(row["context"]), 16) % 2 == tuning]
+    return sorted(own, key=lambda row: digest(row["id"]))[:count]
 
 
-def _report(name: str, judged: Sequence[Judged], threshold: float | None) -> None:
-    flags = [
-        [
-            (marked, not passed if threshold is None else p < threshold)
-            for marked, p, passed in each.statements
-        ]
-        for each in judged
+def _joined(sets: dict[str, Rows]) -> Iterator[dict[str, Any]]:
+    for name, rows in sets.items():
+        yield from (row | {"id": f"{name}/{n}", "set": name} for n, row in enumerate(rows))
+
+
+def _with_spans(row: dict[str, Any]) -> dict[str, Any]:
+    """A row may list its `wrong` words in place of their offsets."""
+    starts = {words: row["answer"].find(words) for words in row.get("wrong", ())}
+    spans = [{"start": at, "end": at + len(words)} for words, at in starts.items() if at >= 0]
+    return row | {"spans": spans} if spans else row
+
+
+def _report(name: str, judged: Sequence[Judged]) -> None:
+    figures = answer_figures(judged)
+    parts = [
+        "{} {:.1f} ({:.0f} to {:.0f})".format(
+            key, *(100 * x for x in (value, *figures["intervals"][key]))
+        )
+        for key in HEADLINE
+        if (value := figures[key]) is not None
     ]
-    answers = [
-        (each.is_wrong, any(flag for _, flag in own))
-        for each, own in zip(judged, flags, strict=True)
-    ]
-    statements = [pair for own in flags for pair in own]
-    print(f"{name}: statements {_figures(statements)}; answers {_figures(answers)}")
+    print(f"{name}, n={len(judged)} ({figures['wrong_answers']} wrong): {'; '.join(parts)}")
 
 
-def _figures(pairs: Sequence[tuple[bool, bool]]) -> str:
-    wrong, flagged = np.array(pairs).T
-    caught, alarms = flagged[wrong].mean(), flagged[~wrong].mean()
-    f1 = 2 * (wrong & flagged).sum() / (wrong.sum() + flagged.sum())
-    spread = (caught * (1 - caught) / wrong.sum() + alarms * (1 - alarms) / (~wrong).sum()) ** 0.5
-    return (
-        f"balanced {50 * (caught + 1 - alarms):.1f} (+-{98 * spread:.1f}), "
-        f"caught {100 * caught:.0f}, false alarms {100 * alarms:.0f}, "
-        f"F1 {100 * f1:.1f}, n={len(pairs)}"
-    )
-
-
-def _time(pipeline: Pipeline, rows: Sequence[dict[str, Any]]) -> None:
+def _time(pipeline: Pipeline, rows: Rows) -> None:
     summaries = [row for row in rows if row["task"] == "summary"]
     long = [row for row in summaries if len(split_sentences(row["answer"])) >= 7]
     long = list({row["context"]: row for row in long}.values())[:3]
     filler = " ".join(dict.fromkeys(row["context"] for row in rows)).split()
-    pipeline.check_text("Ice floats.", "Ice floats.")
+    pipeline.load()
     for words in (500, 5000, 50_000):
         seconds = []
         for row in long:
@@ -115,7 +110,7 @@ def _time(pipeline: Pipeline, rows: Sequence[dict[str, Any]]) -> None:
             started = time.perf_counter()
             pipeline.check_text(answer, context)
             seconds.append(time.perf_counter() - started)
-        print(f"7 sentences over {words:,} words: {statistics.median(seconds):.1f} s")
+        print(f"7 sentences over {words:,} words: {statistics.median(seconds):.2f} s")
 
 
 if __name__ == "__main__":

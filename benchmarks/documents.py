@@ -53,9 +53,6 @@ def main(
         str, typer.Option(help="A preset, or plain for the encoder's classifier.")
     ] = "default",
     verifier: Annotated[str | None, typer.Option(help="Another verifier's folder.")] = None,
-    indexes: Annotated[
-        Path | None, typer.Option(help="Use these, one for each collection.")
-    ] = None,
     tuning: Annotated[
         bool, typer.Option(help="Only the collections to tune on; list errors.")
     ] = False,
@@ -63,9 +60,8 @@ def main(
     rows = [r for r in read(data / "claims.jsonl") if r["collection"] in TUNED_ON or not tuning]
     cases: list[Case] = []
     for collection in dict.fromkeys(row["collection"] for row in rows):
-        index = (indexes or work / "documents") / collection
-        if not indexes:
-            build_index(data / collection, index)
+        index = work / "documents" / collection
+        build_index(data / collection, index)
         its_rows = [row for row in rows if row["collection"] == collection]
         results = pipeline_for(index, preset, verifier).run(row["claim"] for row in its_rows)
         cases += map(Case, its_rows, results)
@@ -73,11 +69,9 @@ def main(
     _by(cases, lambda case: "tuned on" if case.row["collection"] in TUNED_ON else "held out")
     _by(cases, lambda case: case.row["kind"])
     _by(cases, lambda case: case.row["collection"])
-    false = [case for case in cases if case.row["label"] != Label.SUPPORTS]
-    print(
-        "false or uncovered, yet SUPPORTED",
-        share(c.result.verdict.label is Label.SUPPORTS for c in false),
-    )
+    for label in (Label.REFUTES, Label.SUPPORTS):
+        wrongly = (case.result.verdict.label is label and not case.is_right for case in cases)
+        print(f"of all, wrongly {label}", share(wrongly))
     print(calibration_error([(case.result.verdict.confidence, case.is_right) for case in cases]))
     for case in cases:
         if tuning and not (case.is_right and (case.has_quote or not case.row["quotes"])):

@@ -1,7 +1,8 @@
 """Gathers three collections that nothing was trained or tuned on, for `benchmarks.documents`.
 
 They are Debian's licence texts, the manual inside npm 11, and the descriptions of the Python
-packages installed here. Claims whose deciding words are not in this machine's versions are left out.
+packages installed here. Claims whose deciding words are not in this machine's versions are left
+out.
 """
 
 import shutil

@@ -14,6 +14,7 @@ from typer import Option
 from fever_pipeline import Pipeline, build_index
 from fever_pipeline.corpus.index import MANIFEST
 from fever_pipeline.formats.claim_file import ReadOptions
+from fever_pipeline.formats.decoding import read_bytes
 from fever_pipeline.scoring.comparison import bootstrap_interval
 from fever_pipeline.scoring.figures import calibration_table
 from fever_pipeline.scoring.matching import outcomes, read_gold
@@ -57,8 +58,7 @@ def slice_index(data: Path, work: Path) -> Path:
 
 
 def read(path: Path) -> list[dict[str, Any]]:
-    with path.open(encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
+    return [json.loads(line) for line in read_bytes(path).splitlines()]
 
 
 def write(path: Path, rows: Iterable[Mapping[str, Any]]) -> Path:

@@ -13,8 +13,8 @@ from rank_bm25 import BM25Okapi
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from benchmarks.harness import read, write
-from fever_pipeline.corpus.readers.wikipedia import fever_page
 from fever_pipeline.corpus.treebank import restore
+from fever_pipeline.corpus.wikipedia import fever_page
 from fever_pipeline.models.spec import DEBERTA, MINILM, EncoderSpec
 
 LABELS = {"entailment": "SUPPORTS", "contradiction": "REFUTES", "neutral": "NOT ENOUGH INFO"}

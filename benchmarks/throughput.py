@@ -31,7 +31,8 @@ class StandIn:
         return np.zeros((len(pairs), self.width), np.float32)
 
     def encode_nodes(self, sequences: Sequence[NodeTokens]) -> list[NDArray[Any]]:
-        return [np.zeros((max(each.nodes) + 1, self.width), np.float32) for each in sequences]
+        counts = (max(each.nodes) + 1 + len(each.ids) * each.with_tokens for each in sequences)
+        return [np.zeros((count, self.width), np.float32) for count in counts]
 
 
 class StandInRuntime(Runtime):
@@ -44,8 +45,8 @@ def main(
     work: Work = WORK,
     workers: Annotated[list[int] | None, typer.Option(help="May be repeated.")] = None,
 ) -> None:
-    claims = [(row["id"], row["claim"]) for row in read(data / "dev_report.jsonl")]
-    settings = PipelineFlags(slice_index(data, work), device="cpu", no_cache=True).settings()
+    claims = [(row["id"], row["claim"], "") for row in read(data / "dev_report.jsonl")]
+    settings = PipelineFlags(slice_index(data, work), device="cpu", no_cache=True).choices()
     run = partial(rows.run, explain=False, min_confidence=None)
     for count in workers or sorted({1, usable_cores()}):
         started = time.perf_counter()

@@ -9,11 +9,17 @@ from typing import TYPE_CHECKING, Any
 from fever_pipeline.core import privacy as _privacy
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.core.records import (
+    Answer,
+    Citation,
     Claim,
+    Excerpt,
     Explanation,
     Label,
+    Outcome,
     Result,
     Sentence,
+    Setting,
+    Span,
     Stance,
     Statement,
     TextResult,
@@ -27,17 +33,23 @@ if TYPE_CHECKING:
     from fever_pipeline.pipeline.pipeline import Pipeline
 
 __all__ = [
+    "Answer",
+    "Citation",
     "Claim",
     "Corpus",
+    "Excerpt",
     "Explainer",
     "Explanation",
     "FeverError",
     "Label",
+    "Outcome",
     "Pipeline",
     "Result",
     "Retriever",
     "Selector",
     "Sentence",
+    "Setting",
+    "Span",
     "Stance",
     "Statement",
     "TextResult",

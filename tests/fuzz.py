@@ -16,7 +16,7 @@ import atheris
 
 with atheris.instrument_imports(include=["fever_pipeline"]):
     from fever_pipeline import FeverError
-    from fever_pipeline.corpus.readers.records import record_pages, streamed_rows
+    from fever_pipeline.corpus.record_pages import record_pages, streamed_rows
     from fever_pipeline.corpus.treebank import restore
     from fever_pipeline.formats import parsers
     from fever_pipeline.formats.claim_file import ClaimFile, ReadOptions

@@ -6,6 +6,8 @@ import sys
 import time
 from pathlib import Path
 
+from fever_pipeline.formats.schema import ClaimRow
+
 ROOT = Path(__file__).parent.parent
 DEMO_CLAIMS = ROOT / "data/demo-claims.jsonl"
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -44,6 +46,10 @@ def wait_until(condition, process=None):
         assert time.monotonic() < deadline
         time.sleep(0.02)
     return value
+
+
+def claim_row(result):
+    return ClaimRow.of_result(result).row()
 
 
 def read_rows(path):

@@ -9,6 +9,8 @@ import pytest
 
 from tests.support import ROOT
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("route", ["wheel", "git"])
 def test_check_works_once_installed(route, tmp_path):

@@ -5,10 +5,13 @@ import re
 import shutil
 import subprocess
 
+import pytest
 from huggingface_hub.constants import HF_HOME
 
 from tests.support import DEMO_CLAIMS, FEVER, fever
 from tests.wikis import require
+
+pytestmark = pytest.mark.slow
 
 WRITES = re.compile(r"^\d+ +(?:open\w*\(.*O_(?:WRONLY|RDWR|CREAT)|(?:mkdir|rename|creat)\w*\()")
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from fever_pipeline import Claim, FeverError, Label
 from fever_pipeline.corpus.pages import Line, page_id, page_title
-from fever_pipeline.corpus.readers.wikipedia import parse_lines
+from fever_pipeline.corpus.wikipedia import parse_lines
 from fever_pipeline.formats import parsers
 from fever_pipeline.formats.claim_file import ClaimFile, ReadOptions
 from fever_pipeline.formats.output import write_rows

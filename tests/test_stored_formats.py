@@ -11,6 +11,8 @@ from fever_pipeline.models.spec import DEBERTA, MINILM, PINNED_REVISIONS, Encode
 from tests.doubles import Stages
 from tests.support import FIXTURES, fever, read_rows
 
+pytestmark = pytest.mark.slow
+
 CLAIM = Claim(1, "Mars has two moons.")
 EVIDENCE = [["Mars: It has two small moons, Phobos and Deimos."]]
 

@@ -8,11 +8,23 @@ import logging
 import os
 import signal
 import sys
+import traceback
 from collections.abc import Callable
 
 import typer
 
-from fever_pipeline.cli import audit, cache, check, download, index, score, serve, stages, train
+from fever_pipeline.cli import (
+    audit,
+    cache,
+    check,
+    download,
+    index,
+    recipe,
+    score,
+    serve,
+    stages,
+    train,
+)
 from fever_pipeline.cli.options import expand_groups
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.report.terminal import printable
@@ -72,9 +84,11 @@ app = _group(
     serve.serve,
 )
 _train = _group(
-    "Train a selector or a verifier, or rerun the paper's ablation.",
+    "Train a selector or a verifier, fit a calibration, or rerun the paper's ablation.",
     train.selector,
     train.verifier,
+    train.calibration,
+    recipe.recipe,
     train.ablation,
 )
 _cache = _group("Look at or empty the cache of stage results.", cache.info, cache.clear)
@@ -110,6 +124,10 @@ def main() -> None:
         fix = _SYSTEM_FIXES.get(error.errno or 0, "Check the path and its permissions")
         where = f" ({error.filename})" if error.filename else ""
         _fail(f"{error.strerror or error}{where}. {fix}.")
+    except Exception:
+        # Python's own status would be 1, which says that a gate was not passed.
+        traceback.print_exc()
+        sys.exit(ERROR_STATUS)
 
 
 def _fail(message: str) -> None:

@@ -12,16 +12,18 @@ from typer import Argument, Option
 
 from fever_pipeline.cli.options import InputFlags, PipelineFlags
 from fever_pipeline.core.errors import FeverError
+from fever_pipeline.formats.fields import Row
 from fever_pipeline.formats.output_fields import before_stage
-from fever_pipeline.formats.record_json import Row
 
 if TYPE_CHECKING:
+    from fever_pipeline.formats.claim_file import ClaimFile
     from fever_pipeline.pipeline.workers import Work
 
 Source = Annotated[
     Path,
     Argument(
-        metavar="FILE", help="JSON Lines, JSON, CSV, TSV, xlsx or text; - for standard input."
+        metavar="FILE",
+        help="JSON Lines, JSON, CSV, TSV, xlsx, parquet or text; - for standard input.",
     ),
 ]
 Out = Annotated[
@@ -58,43 +60,58 @@ class EngineFlags:
             from fever_pipeline.pipeline.ray_engine import run_on_ray
 
             return lambda items: run_on_ray(
-                items, flags.settings(), work, self.address, self.workers
+                items, flags.choices(), work, self.address, self.workers
             )
         if self.address:
             raise FeverError("--address is for Ray. Add --engine ray.")
         from fever_pipeline.pipeline.workers import run_in_workers, suited_workers
 
-        if count := self.workers or suited_workers(flags.settings()):
-            return lambda items: run_in_workers(items, flags.settings(), work, count)
-        return lambda items: work(flags.pipeline(), items)
+        if count := self.workers or suited_workers(flags.choices()):
+            return lambda items: run_in_workers(items, flags.choices(), work, count)
+        return lambda items: work(flags.chain(), items)
 
 
 def process_file(
     command: str,
     source: Path,
     out: Path,
+    flags: PipelineFlags,
     input_flags: InputFlags,
     parse: Callable[[Row], Any],
     work: Callable[[Iterator[Any]], Iterable[Row]],
-    header: tuple[str, ...] | None = None,
 ) -> None:
     """Check the whole file, then stream it through `work` and write the rows with its fields."""
-    from fever_pipeline.core.progress import progress
     from fever_pipeline.formats.claim_file import ClaimFile
-    from fever_pipeline.formats.output import check_destination, write_rows
+    from fever_pipeline.formats.destinations import check_destinations
 
-    check_destination(out, [source])
-    file = ClaimFile(source, parse, input_flags.read_options(), header)
+    check_destinations({"--out": out}, [source, *flags.inputs()])
+    write_processed(command, ClaimFile(source, parse, input_flags.read_options()), out, work)
+
+
+def write_processed(
+    command: str,
+    file: "ClaimFile[Any]",
+    out: Path,
+    work: Callable[[Iterator[Any]], Iterable[Row]],
+    note: Callable[[Row, Any], None] | None = None,
+) -> None:
+    """`note` is told of each finished row, and of what was parsed of it."""
+    from fever_pipeline.core.progress import progress
+    from fever_pipeline.formats.output import write_rows
+
     stage = "retrieve" if command == "run" else command
 
     def rows() -> Generator[Row, None, None]:
         for_work, for_output = tee(file)
         additions = work(parsed for _, parsed in for_work)
         with progress(command, "answer" if command == "audit" else "claim", len(file)) as bar:
-            for added, (row, _) in zip(additions, for_output, strict=True):
+            for added, (row, parsed) in zip(additions, for_output, strict=True):
                 first = {name: row[name] for name in ("id", "claim") if name in row}
-                yield first | before_stage(row, stage) | added
+                finished = first | before_stage(row, stage) | added
+                if note:
+                    note(finished, parsed)
+                yield finished
                 bar.update()
 
-    with closing(rows()) as finished:
-        write_rows(out, finished, list(file.columns))
+    with closing(rows()) as finished_rows:
+        write_rows(out, finished_rows, list(file.columns), by_statement=command == "audit")

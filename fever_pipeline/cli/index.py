@@ -24,11 +24,11 @@ def index(
     """Index pages or documents, to check claims against.
 
     Reads FEVER's dump (the zip, a folder or a file), Wikipedia's Cirrus dumps, text, Markdown,
-    MDX, HTML, PDF, Word and PowerPoint files, and JSON Lines, CSV or xlsx with a title and a text
-    in each row.
+    MDX, HTML, PDF, Word and PowerPoint files, and any CSV, TSV, xlsx, JSON or JSON Lines. If those
+    have a `text` in each row, each row is a page.
     """
     from fever_pipeline.corpus.indexing import build_index
-    from fever_pipeline.corpus.readers.sources import read_files
+    from fever_pipeline.corpus.sources import read_files
     from fever_pipeline.report.terminal import page_text
 
     if show:

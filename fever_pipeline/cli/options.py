@@ -10,12 +10,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from fever_pipeline.core.errors import FeverError
-from fever_pipeline.core.records import Label
-
 if TYPE_CHECKING:
+    from fever_pipeline.answers.finish import Rules
     from fever_pipeline.formats.claim_file import ReadOptions
-    from fever_pipeline.pipeline.pipeline import Pipeline
+    from fever_pipeline.pipeline.stage_chain import Choices, StageChain
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Html = Annotated[Path | None, Option(metavar="FILE", help="Also write a self-contained page.")]
@@ -28,22 +26,6 @@ Explain = Annotated[
 MinConfidence = Annotated[
     float | None, Option(min=0, max=1, help="Flag verdicts below this probability for review.")
 ]
-FailOn = Annotated[
-    list[str] | None,
-    Option(
-        metavar="LABEL",
-        help="Exit with status 1 on this verdict: refutes, nei or supports. May be repeated.",
-    ),
-]
-Threshold = Annotated[
-    float | None,
-    Option(
-        min=0,
-        max=1,
-        help="A statement is supported at this probability or more. Higher misses fewer errors.",
-    ),
-]
-FAIL_ON_STATUS = 1
 Device = Annotated[str, Option(help="auto, cpu, cuda or mps.")]
 SelectorChoice = Annotated[
     str, Option(help="bert, untrained, a model folder or hub name, or module:factory.")
@@ -70,7 +52,7 @@ class PipelineFlags:
     selector: SelectorChoice = "bert"
     verifier: Annotated[
         str,
-        Option(help="hgrga, a preset's model alone, a folder or hub name, or module:factory."),
+        Option(help="hgrga, a preset's name, a folder or hub name, or module:factory."),
     ] = "hgrga"
     preset: Annotated[str, Option(help="default, fast or accurate.")] = "default"
     device: Device = "auto"
@@ -78,26 +60,58 @@ class PipelineFlags:
     no_cache: Annotated[bool, Option("--no-cache", help="Neither read nor write the cache.")] = (
         False
     )
+    cache_contexts: Annotated[
+        bool, Option("--cache-contexts", help="Let the cache keep evidence from contexts too.")
+    ] = False
 
-    def settings(self) -> dict[str, Any]:
-        """The arguments of `Pipeline`."""
+    def choices(self) -> "Choices":
         from fever_pipeline.corpus.wiki.settings import Wiki
+        from fever_pipeline.pipeline.stage_chain import Choices
 
-        manners = self.contact, self.wiki_rate, self.wiki_max_age, self.wiki_timeout
-        same = ("index", "retriever", "selector", "verifier", "preset", "device", "runtime")
-        return {name: getattr(self, name) for name in same} | {
-            "wiki": None if self.wiki is None else Wiki(self.wiki, *manners),
-            "cache": not self.no_cache,
-        }
+        limits = self.wiki_rate, self.wiki_max_age, self.wiki_timeout
+        wiki = None if self.wiki is None else Wiki(self.wiki, self.contact, *limits)
+        stages = self.retriever, self.selector, self.verifier
+        running = self.preset, self.device, self.runtime
+        return Choices(self.index, wiki, *stages, *running, not self.no_cache, self.cache_contexts)
 
-    def pipeline(self) -> "Pipeline":
-        from fever_pipeline.pipeline.pipeline import Pipeline
-        from fever_pipeline.pipeline.plug_ins import runs_users_code
+    def chain(self) -> "StageChain":
+        from fever_pipeline.pipeline.stage_chain import StageChain
         from fever_pipeline.text.words import hide_torch_from_spacy
 
-        if not runs_users_code(self.settings()):
+        if not self.choices().runs_users_code:
             hide_torch_from_spacy()
-        return Pipeline(**self.settings())
+        return StageChain(self.choices())
+
+    def inputs(self) -> list[Path]:
+        """What no output may replace: the index, the files that it was made from, and models."""
+        from fever_pipeline.corpus.index import Index
+
+        folders = [Path(each) for each in (self.selector, self.verifier) if Path(each).is_dir()]
+        return [*folders, *([self.index, *Index(self.index).source_files()] if self.index else [])]
+
+
+@dataclass(frozen=True)
+class RuleFlags:
+    threshold: Annotated[
+        float | None,
+        Option(
+            min=0,
+            max=1,
+            help="A statement is supported at this probability or more. Higher misses fewer "
+            "errors.",
+        ),
+    ] = None
+    max_risk: Annotated[
+        float | None,
+        Option(
+            min=0, max=1, help="Flag a text exactly when its risk is higher. See `fever score`."
+        ),
+    ] = None
+
+    def rules(self) -> "Rules":
+        from fever_pipeline.answers.finish import Rules
+
+        return Rules(self.threshold, self.max_risk)
 
 
 @dataclass(frozen=True)
@@ -112,15 +126,6 @@ class InputFlags:
         from fever_pipeline.formats.claim_file import ReadOptions
 
         return ReadOptions(self.claim_column, self.id_column, self.skip_invalid)
-
-
-def failing_labels(fail_on: list[str] | None) -> set[Label]:
-    from fever_pipeline.formats.fields import RowError, parse_label
-
-    try:
-        return {parse_label(label, "--fail-on") for label in fail_on or ()}
-    except RowError as error:
-        raise FeverError(str(error)) from error
 
 
 def expand_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,6 +1,7 @@
 """`fever serve`."""
 
 import logging
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Option
@@ -40,7 +41,8 @@ def serve(
         raise FeverError(
             f"Cannot listen on {host}:{port} ({error.strerror}). Choose another --port or --host."
         ) from error
-    app = create_app(flags.pipeline(), host, max_queue)
+    # A request's own sources are never kept.
+    app = create_app(replace(flags, cache_contexts=False).chain(), host, max_queue)
     address = f"[{host}]" if ":" in host else host
     logging.getLogger(__name__).info("Serving on http://%s:%d", address, listener.getsockname()[1])
     uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])

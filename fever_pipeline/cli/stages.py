@@ -35,9 +35,10 @@ def run(
         "run",
         source,
         out,
+        flags,
         input_flags,
         parsers.claim,
-        lambda claims: work((c.id, c.text) for c in claims),
+        lambda claims: work((c.id, c.text, c.setting.question) for c in claims),
     )
 
 
@@ -54,7 +55,7 @@ def retrieve(
     from fever_pipeline.pipeline import rows
 
     work = EngineFlags(workers=workers).spread(rows.retrieve, flags)
-    process_file("retrieve", source, out, input_flags, parsers.claim, work)
+    process_file("retrieve", source, out, flags, input_flags, parsers.claim, work)
 
 
 def select(
@@ -76,7 +77,7 @@ def select(
 
     parse = gold_with_evidence if oracle else parsers.with_pages
     work = EngineFlags(workers=workers).spread(rows.select_gold if oracle else rows.select, flags)
-    process_file("select", source, out, input_flags, parse, work)
+    process_file("select", source, out, flags, input_flags, parse, work)
 
 
 def verify(
@@ -95,4 +96,4 @@ def verify(
 
     judge = partial(rows.verify, explain=explain, min_confidence=min_confidence)
     work = EngineFlags(workers=workers).spread(judge, flags)
-    process_file("verify", source, out, input_flags, parsers.with_sentences, work)
+    process_file("verify", source, out, flags, input_flags, parsers.with_sentences, work)

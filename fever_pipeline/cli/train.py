@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from typer import Argument, Option
 
-from fever_pipeline.cli.options import AsJson, Device, InputFlags, SelectorChoice
+from fever_pipeline.cli.options import AsJson, Device, InputFlags, PipelineFlags, SelectorChoice
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.core.extras import require_extra
 
@@ -65,11 +65,12 @@ class DataFlags:
         require_extra("train", "accelerate", "peft")
         from fever_pipeline.training.datasets import read_labelled, set_name
         from fever_pipeline.training.job import Job
-        from fever_pipeline.training.sampling import balanced, mixed, parse_mix
+        from fever_pipeline.training.mixing import drawn
+        from fever_pipeline.training.sampling import parse_mix
 
         options, mix = input_flags.read_options(), parse_mix(self.mix) if self.mix else {}
         train = [row for path in self.claims for row in read_labelled(path, options)]
-        train = balanced(mixed(train, mix, seed) if mix else train, self.limit, seed)
+        train = drawn(train, mix, self.limit, seed)
         dev = []
         for path in self.dev:
             rows = [row for row in read_labelled(path, options) if not mix or set_name(row) in mix]
@@ -85,6 +86,7 @@ class ScheduleFlags:
     ] = None
     accumulation: Annotated[int | None, Option(min=1, help="Parts to split a batch into.")] = None
     epochs: Annotated[int | None, Option(min=1)] = None
+    max_steps: Annotated[int | None, Option(min=1, help="The most updates to make.")] = None
     patience: Annotated[
         int | None, Option(min=1, help="Dev checks without gain before stopping.")
     ] = None
@@ -128,6 +130,11 @@ class VerifierFlags:
         ),
     ] = None
 
+    recast: Annotated[
+        float | None,
+        Option(min=0, max=1, help="Share of plain claims to put into the settings of answers."),
+    ] = None
+
     def chosen(self, schedule: ScheduleFlags) -> tuple["VerifierRecipe", "ModelFolder | None"]:
         from fever_pipeline.models.folder import ModelFolder
         from fever_pipeline.pipeline.presets import verifier_name
@@ -142,7 +149,7 @@ class VerifierFlags:
         if init and self.recipe != "paper":
             recipe = recipe_like(init)
         shape = ("graphs", "aggregator", "layers", "heads", "width", "routing_rounds", "members")
-        tuning = ("encoder", "fine_tune", "adapter_rank", "top_layers", "counterexamples")
+        tuning = ("encoder", "fine_tune", "adapter_rank", "top_layers", "counterexamples", "recast")
         changed = _given(
             recipe,
             architecture=_given(
@@ -195,6 +202,36 @@ def verifier(
         job.start(recipe, model.selector, init), model.selector, out, teacher
     )
     job.accelerator.print(f"Dev label accuracy {accuracy:.2%}. Use it with --verifier {out}")
+
+
+def calibration(
+    rows: Annotated[
+        list[Path],
+        Argument(metavar="FILE...", help="Labelled claims and answers that it was not trained on."),
+    ],
+    *,
+    mix: Annotated[
+        str | None, Option(metavar="SET=COUNT,...", help="Draw this many rows from each set.")
+    ] = None,
+    flags: PipelineFlags,
+    input_flags: InputFlags,
+) -> None:
+    """Fit the probabilities of --verifier and the risk of answers, and store them in its folder."""
+    from fever_pipeline.models.folder import CALIBRATION
+    from fever_pipeline.training.calibration_run import fitted, observed, sampled
+    from fever_pipeline.training.datasets import read_claims_and_answers
+    from fever_pipeline.training.sampling import parse_mix
+
+    if not Path(flags.verifier).is_dir():
+        raise FeverError(
+            "A calibration is stored with its model. Give --verifier a model's folder."
+        )
+    read = [
+        row for path in rows for row in read_claims_and_answers(path, input_flags.read_options())
+    ]
+    folder, found = observed(sampled(read, parse_mix(mix) if mix else {}), flags.choices())
+    fitted(found).write(folder / CALIBRATION)
+    print(f"Wrote {folder / CALIBRATION}")
 
 
 def ablation(

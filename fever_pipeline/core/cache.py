@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from sqlitedict import SqliteDict
 
 from fever_pipeline.core.errors import FeverError
-from fever_pipeline.core.storage import fever_home
+from fever_pipeline.core.storage import PRIVATE_FILE, PRIVATE_FOLDER, fever_home, make_private
 
 CACHE_FORMAT = 1
 _LOCK_WAIT_SECONDS = 5
@@ -101,7 +101,7 @@ class Cache:
                 self._open().update(entries)
                 self._open().commit()
 
-    def through(
+    def get_or_compute(
         self,
         keys: Sequence[str],
         items: Sequence[Item],
@@ -142,7 +142,9 @@ class Cache:
     def _open(self) -> _Table:
         if self._table is None:
             assert self.path is not None
-            self.path.parent.mkdir(parents=True, exist_ok=True)
+            self.path.parent.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
+            self.path.touch(PRIVATE_FILE)
+            make_private(*self.files())
             self._table = _Table(str(self.path), "entries", encode=json.dumps, decode=json.loads)
         return self._table
 

@@ -54,6 +54,20 @@ class Verifier(Protocol):
 
 
 @runtime_checkable
+class Loader(Protocol):
+    def load(self) -> None:
+        """Load models now."""
+
+
+@runtime_checkable
+class RiskModel(Protocol):
+    """A verifier that knows how its doubts about a text's statements add up."""
+
+    def risk(self, supports: Sequence[float]) -> float:
+        """The probability that something in a text is wrong, from each statement's of SUPPORTS."""
+
+
+@runtime_checkable
 class Explainer(Protocol):
     """A verifier that can also say why."""
 

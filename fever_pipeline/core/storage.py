@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from platformdirs import user_cache_path
 from fever_pipeline.core.errors import FeverError
 
 RESOURCES = Path(__file__).parent.parent / "resources"
+PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700
 
 
 class DamagedManifestError(FeverError):
@@ -24,6 +25,22 @@ class DamagedManifestError(FeverError):
 
 def fever_home() -> Path:
     return Path(os.environ.get("FEVER_HOME") or user_cache_path("fever-pipeline")).expanduser()
+
+
+def home_folder(name: str) -> Path:
+    """A folder of ours under FEVER_HOME, which only its user can open."""
+    fever_home().mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
+    (folder := fever_home() / name).mkdir(PRIVATE_FOLDER, exist_ok=True)
+    make_private(folder)
+    return folder
+
+
+def make_private(*paths: Path) -> None:
+    """Those of another user, or on a read-only disk, stay as they are."""
+    for path in paths:
+        with suppress(OSError):
+            if path.stat().st_mode & 0o077:
+                path.chmod(PRIVATE_FOLDER if path.is_dir() else PRIVATE_FILE)
 
 
 @contextmanager
@@ -52,7 +69,23 @@ def _remove_abandoned(final: Path) -> None:
     for partial in final.parent.glob(f".{glob.escape(final.name)}.*.partial"):
         writer = partial.name.split(".")[-2]
         if writer.isdecimal() and not psutil.pid_exists(int(writer)):
-            partial.unlink(missing_ok=True)
+            if partial.is_dir():
+                shutil.rmtree(partial, ignore_errors=True)
+            else:
+                partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def scratch_beside(final: Path) -> Iterator[Path]:
+    """A private folder for what goes into `final`. If a kill leaves it, the next write removes
+    it."""
+    final = final.resolve()
+    folder = final.with_name(f".{final.name}.scratch.{os.getpid()}.partial")
+    folder.mkdir(PRIVATE_FOLDER, exist_ok=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def write_text(path: Path, text: str) -> None:

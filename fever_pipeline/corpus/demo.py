@@ -6,7 +6,7 @@ import tomllib
 from filelock import FileLock
 
 from fever_pipeline.core.digest import digest
-from fever_pipeline.core.storage import RESOURCES, fever_home
+from fever_pipeline.core.storage import PRIVATE_FILE, RESOURCES, home_folder, make_private
 from fever_pipeline.corpus.index import INDEX_FORMAT, MANIFEST, Index
 from fever_pipeline.corpus.index_writer import writing_index
 from fever_pipeline.corpus.pages import Line, Page, page_id
@@ -29,11 +29,11 @@ def demo_pages() -> list[Page]:
 
 
 def demo_index() -> Index:
-    folder = fever_home() / "demo" / digest(_CORPUS.read_text(encoding="utf-8"), INDEX_FORMAT)
+    folder = home_folder("demo") / digest(_CORPUS.read_text(encoding="utf-8"), INDEX_FORMAT)
     if not (folder / MANIFEST).exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock")):
+        with FileLock(folder.with_suffix(".lock"), mode=PRIVATE_FILE):
             if not (folder / MANIFEST).exists():
                 with writing_index(folder, logging.getLogger(__name__).warning) as writer:
                     writer.add(demo_pages())
+                make_private(folder, *folder.rglob("*"))
     return Index(folder)

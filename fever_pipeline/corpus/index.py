@@ -1,5 +1,6 @@
 """An index folder: `index.json`, which names the one finished `pages-*` folder beside it."""
 
+import json
 import re
 import sqlite3
 from collections.abc import Sequence
@@ -14,6 +15,8 @@ from fever_pipeline.text.normal_forms import name_key, terms
 
 INDEX_FORMAT = 2
 MANIFEST = "index.json"
+# Beside the pages: for each file read, its stamp, the numbers of its pages, and its gaps.
+FILES = "files.json"
 LOCK = ".index.lock"
 DATA_FOLDER = re.compile(r"pages-[0-9a-f]{32}")
 _TITLE_WORD_LETTERS = 24
@@ -44,6 +47,11 @@ class Index:
             raise FeverError(
                 f"The index {folder} cannot be opened ({error}). Run `fever index` again."
             ) from error
+
+    def source_files(self) -> list[Path]:
+        """Those that it was made from. Format 1 does not say."""
+        stamps = self.data / FILES
+        return list(map(Path, json.loads(stamps.read_bytes()))) if stamps.is_file() else []
 
     def pages(self, ids: Sequence[str]) -> list[Page]:
         pages = []

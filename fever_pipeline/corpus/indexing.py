@@ -10,14 +10,12 @@ from typing import Any
 from fever_pipeline.core.batching import as_list
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.core.progress import progress
-from fever_pipeline.corpus.index import Index
+from fever_pipeline.corpus.index import FILES, Index
 from fever_pipeline.corpus.index_writer import IndexWriter, writing_index
-from fever_pipeline.corpus.readers.sources import SkippedError, SourceFile, file_pages, source_files
+from fever_pipeline.corpus.sources import SkippedError, SourceFile, file_pages, source_files
 
-# Beside the pages: for each file read, its stamp, the numbers of its pages, and its gaps.
-_FILES = "files.json"
 # Raise it when a reader's sentences change, so that `--update` reads every file again.
-_READERS_VERSION = 1
+_READERS_VERSION = 2
 _log = logging.getLogger(__name__)
 
 
@@ -44,7 +42,7 @@ def build_index(
             before = bar.n
             run.add(file, bar.update)
             bar.update(before + file.path.lstat().st_size - bar.n)
-        (writer.data / _FILES).write_text(json.dumps(run.files), encoding="ascii")
+        (writer.data / FILES).write_text(json.dumps(run.files), encoding="ascii")
     _log.info("%s", run.summary(Path(out)))
     return writer.pages
 
@@ -59,7 +57,7 @@ class _Run:
         if earlier_folder:
             try:
                 self._earlier = Index(earlier_folder)
-                self._earlier_files = json.loads((self._earlier.data / _FILES).read_bytes())
+                self._earlier_files = json.loads((self._earlier.data / FILES).read_bytes())
             except (FeverError, OSError, ValueError):
                 _log.info(
                     "%s has no index that can be updated, so every file is read.", earlier_folder

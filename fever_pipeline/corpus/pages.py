@@ -11,6 +11,9 @@ from urllib.parse import quote
 from fever_pipeline.core.records import Sentence
 from fever_pipeline.text.normal_forms import nfc
 
+MAX_PASSAGE_SENTENCES = 100
+FEVER_DUMP_DATE = "June 2017"
+_WIKIPEDIA = "https://en.wikipedia.org/wiki/"
 _ID_ESCAPES = {" ": "_", "(": "-LRB-", ")": "-RRB-", ":": "-COLON-"}
 _ESCAPED = re.compile("|".join(_ID_ESCAPES.values()))
 _UNESCAPED = {escape: character for character, escape in _ID_ESCAPES.items()}
@@ -90,8 +93,15 @@ def page_title(identifier: str) -> str:
     return nfc(_ESCAPED.sub(lambda match: _UNESCAPED[match[0]], identifier))
 
 
+def is_fevers_corpus(evidence: Sequence[Sentence]) -> bool:
+    """Whether these sentences are from the dump that FEVER's annotators read."""
+    return bool(evidence) and all(
+        each.place == FEVER_DUMP_DATE and each.source.startswith(_WIKIPEDIA) for each in evidence
+    )
+
+
 def wikipedia_url(title: str) -> str:
-    return f"https://en.wikipedia.org/wiki/{quote(title.replace(' ', '_'), safe='/(),:')}"
+    return _WIKIPEDIA + quote(title.replace(" ", "_"), safe="/(),:")
 
 
 def split_title(title: str) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from fever_pipeline.core.errors import FeverError
-from fever_pipeline.corpus.pages import Line, Origin, Page, wikipedia_url
+from fever_pipeline.corpus.pages import FEVER_DUMP_DATE, Line, Origin, Page, wikipedia_url
 from fever_pipeline.corpus.treebank import restore
 from fever_pipeline.text.normal_forms import nfc
 
@@ -102,4 +102,4 @@ def _decoded(body: str) -> Page:
         return page
     # Spelling is restored on reading: few of the dump's 25M sentences are ever read.
     lines = [Line(line.number, restore(line.text), line.links) for line in page.lines]
-    return Page(page.id, page.title, lines, source=wikipedia_url(page.title), place="June 2017")
+    return Page(page.id, page.title, lines, source=wikipedia_url(page.title), place=FEVER_DUMP_DATE)

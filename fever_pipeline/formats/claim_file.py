@@ -5,16 +5,16 @@ import logging
 import re
 import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.formats.decoding import file_name
-from fever_pipeline.formats.fields import Keys, RawRow, RowError, field_key
+from fever_pipeline.formats.fields import Keys, RawRow, Row, RowError, field_key
 from fever_pipeline.formats.output_fields import FIELDS, GOLD_FIELDS
-from fever_pipeline.formats.record_json import Row
 from fever_pipeline.formats.rows import read_rows
 
 ROW_FORMAT = 1
@@ -39,6 +39,7 @@ class ClaimFile(Generic[Parsed]):
 
     In a row, the fields that fever knows have their standard names, and every row has an id.
     `header` has the names that mark a table's header, where that is not the claim's column.
+    With `keeps_broken`, a bad row stops nothing: it comes with its `RowError`.
     """
 
     def __init__(
@@ -47,6 +48,7 @@ class ClaimFile(Generic[Parsed]):
         parse: Callable[[Row], Parsed],
         options: ReadOptions,
         header: Keys | None = None,
+        keeps_broken: bool = False,
     ) -> None:
         self.name = file_name(path)
         self.columns: dict[str, None] = {}
@@ -55,15 +57,22 @@ class ClaimFile(Generic[Parsed]):
         self._ids: set[str] = set()
         self._count = self._rows_read = 0
         self._spool = tempfile.TemporaryFile("w+", encoding="ascii")  # noqa: SIM115 (lives with self)
+        broken: list[str] = []
         for raw in read_rows(path, header or (options.claim_column,), allow_plain_lines=not header):
             self._rows_read += 1
             try:
                 self._add(raw)
             except RowError as error:
                 message = f"{self.name}, {raw.place}: {error}"
-                if not options.skip_invalid:
+                if options.skip_invalid:
+                    _log.warning("Left out %s", message)
+                elif keeps_broken:
+                    broken.append(message)
+                    self._add_broken(raw, message)
+                else:
                     raise FeverError(message) from error
-                _log.warning("Left out %s", message)
+        if broken and len(broken) == self._count:
+            raise FeverError(broken[0])
         if not self._count:
             raise FeverError(f"{self.name} has no usable rows. Check that it is the right file.")
 
@@ -74,10 +83,10 @@ class ClaimFile(Generic[Parsed]):
         self._spool.seek(0)
         spare_ids = (n for n in count(self._rows_read + 1) if str(n) not in self._ids)
         for line in self._spool:
-            position, row = json.loads(line)
+            position, row, problem = json.loads(line)
             if row["id"] is None:
                 row["id"] = next(spare_ids) if str(position) in self._ids else position
-            yield row, self._parse(row)
+            yield row, cast(Parsed, RowError(problem)) if problem else self._parse(row)
 
     def __del__(self) -> None:
         self._spool.close()
@@ -95,14 +104,24 @@ class ClaimFile(Generic[Parsed]):
         if raw.from_table:
             row |= {name: parse_cell(row[name]) for name in _STRUCTURED_FIELDS if name in row}
         self._parse(row)
+        if row["id"] is not None and str(row["id"]) in self._ids:
+            raise RowError(f"the id {row['id']!r} is a duplicate. Give each row an id of its own.")
+        self._keep(row, "")
+
+    def _add_broken(self, raw: RawRow, problem: str) -> None:
+        """It keeps what can be made out of its fields and its id."""
+        row: Row = {}
+        with suppress(RowError):
+            row = self._standard_names(raw.fields)
+            row["id"] = _parse_id(row.pop("id", None), raw.from_table)
+        is_free = row.get("id") is not None and str(row["id"]) not in self._ids
+        self._keep(row | {"id": row["id"] if is_free else None}, problem)
+
+    def _keep(self, row: Row, problem: str) -> None:
         if row["id"] is not None:
-            if str(row["id"]) in self._ids:
-                raise RowError(
-                    f"the id {row['id']!r} is a duplicate. Give each row an id of its own."
-                )
             self._ids.add(str(row["id"]))
         self.columns |= dict.fromkeys(row)
-        self._spool.write(json.dumps([self._rows_read, row]) + "\n")
+        self._spool.write(json.dumps([self._rows_read, row, problem]) + "\n")
         self._count += 1
 
     def _standard_names(self, fields: Row) -> Row:

@@ -71,6 +71,10 @@ def decode(data: bytes, name: str, *, is_html: bool = False) -> str:
     declared = EncodingDetector.find_declared_encoding(data, True) if is_html else None
     # Browsers read a page that declares Latin-1 as Windows-1252.
     declared = "windows-1252" if declared in ("iso-8859-1", "latin1", "latin-1") else declared
+    # The declaration could only be read because the bytes are not UTF-16, whatever it says.
+    declared = (
+        None if declared and declared.startswith(("utf-16", "utf-32", "unicode")) else declared
+    )
     encodings = [*filter(None, [declared]), "utf-8", "windows-1252"]
     text = UnicodeDammit(data, user_encodings=encodings, is_html=is_html).unicode_markup
     if text is None or "\0" in text:

@@ -21,6 +21,7 @@ _LABEL_SPELLINGS = {
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
+Row = dict[str, Any]
 Keys = tuple[str, ...]
 """Column names, any of which marks a table's header. The first is the usual one."""
 

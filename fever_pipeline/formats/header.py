@@ -84,9 +84,13 @@ def _is_remark(row: Cells) -> bool:
     return first.startswith("#") or first.endswith(":")
 
 
+class NoHeaderError(FeverError):
+    pass
+
+
 def no_header(name: str, keys: Keys, first_row: str) -> FeverError:
     fix = ", or pass --claim-column" if keys[0] == "claim" else ""
-    return FeverError(
+    return NoHeaderError(
         f"{name} has no column named `{keys[0]}`; it begins {first_row[:80]!r}. "
         f"Add a header row with that name{fix}."
     )

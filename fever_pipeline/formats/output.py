@@ -5,33 +5,27 @@ import gzip
 import io
 import json
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any
 
 from fever_pipeline.core.errors import FeverError
-from fever_pipeline.core.storage import atomic_path
+from fever_pipeline.core.storage import atomic_path, scratch_beside
 from fever_pipeline.formats.decoding import STANDARD_STREAM
-from fever_pipeline.formats.fields import FORMULA_STARTS
+from fever_pipeline.formats.fields import FORMULA_STARTS, Row
 from fever_pipeline.formats.output_fields import FIELDS, GOLD_FIELDS
 from fever_pipeline.formats.parsers import sentences
-from fever_pipeline.formats.record_json import Row
+from fever_pipeline.formats.statement_table import statement_rows
 
 _EXCEL_CELL_LENGTH = 32_767
+_CUT = " [cut to fit Excel; the input has it whole]"
 _SUBMISSION_FIELDS = ("id", "predicted_label", "predicted_evidence")
 
 
-def check_destination(out: Path, inputs: Iterable[Path | None]) -> None:
-    if str(out) == STANDARD_STREAM:
-        return
-    if out.is_dir():
-        raise FeverError(f"{out} is a folder. Give the name of a file to write.")
-    if out.exists() and any(path and path.exists() and out.samefile(path) for path in inputs):
-        raise FeverError(f"{out} is also an input, and would be overwritten. Choose another name.")
-
-
-def write_rows(out: Path, rows: Iterable[Row], input_columns: Sequence[str]) -> None:
+def write_rows(
+    out: Path, rows: Iterable[Row], input_columns: Sequence[str], by_statement: bool = False
+) -> None:
+    """`by_statement` is for an audit, which as a table has a row for each statement."""
     if str(out) == STANDARD_STREAM:
         _write_json_lines(sys.stdout, rows)
         return
@@ -42,9 +36,10 @@ def write_rows(out: Path, rows: Iterable[Row], input_columns: Sequence[str]) -> 
         with out.open("w", encoding="utf-8") as stream:
             _write_json_lines(stream, rows)
         return
+    table = (_statement_table if by_statement else _table)(rows, input_columns)
     with atomic_path(out) as partial, partial.open("wb") as file:
         if suffix == ".xlsx":
-            _write_workbook(file, _table(rows, input_columns))
+            _write_workbook(file, table, out, cuts_cells=by_statement)
         elif suffix == ".zip":
             _write_submission(file, rows)
         else:
@@ -56,7 +51,7 @@ def write_rows(out: Path, rows: Iterable[Row], input_columns: Sequence[str]) -> 
             with io.TextIOWrapper(binary, encoding, "backslashreplace", newline="") as text:
                 if suffix in (".csv", ".tsv"):
                     writer = csv.writer(text, delimiter="," if suffix == ".csv" else "\t")
-                    writer.writerows(map(inert, cells) for cells in _table(rows, input_columns))
+                    writer.writerows(map(inert, cells) for cells in table)
                 elif suffix == ".json":
                     _write_json_array(text, rows)
                 else:
@@ -109,11 +104,23 @@ def _table(rows: Iterable[Row], input_columns: Sequence[str]) -> Iterator[list[A
                 *(name for name in ours[2:] if name in row),
             ]
             yield [f"input_{name}" if name in GOLD_FIELDS else name for name in columns]
-        values = (row.get(name) for name in columns)
-        yield [
-            json.dumps(v, ensure_ascii=False) if isinstance(v, list | dict | tuple) else v
-            for v in values
-        ]
+        yield [_cell(row.get(name)) for name in columns]
+
+
+def _statement_table(rows: Iterable[Row], input_columns: Sequence[str]) -> Iterator[list[Any]]:
+    blank = dict.fromkeys(name for name in ("id", *input_columns) if name != "statements")
+    columns: list[str] = []
+    for row in (each for answer in rows for each in statement_rows(blank | answer)):
+        if not columns:
+            columns = list(row)
+            yield [f"input_{name}" if name in GOLD_FIELDS else name for name in columns]
+        yield [_cell(row.get(name)) for name in columns]
+
+
+def _cell(value: Any) -> Any:
+    return (
+        json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict | tuple) else value
+    )
 
 
 def _with_summary(row: Row) -> Row:
@@ -132,13 +139,16 @@ def inert(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
 
 
-def _write_workbook(file: IO[bytes], table: Iterator[list[Any]]) -> None:
+def _write_workbook(
+    file: IO[bytes], table: Iterator[list[Any]], out: Path, cuts_cells: bool
+) -> None:
+    """`cuts_cells` is for an audit, whose long cells only repeat the contexts of its input."""
     import xlsxwriter
 
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch}) as book,
-    ):
+    with scratch_beside(out) as scratch:
+        # Zipped in memory, since a zip that meets a full disk cannot even be closed quietly.
+        packed = io.BytesIO()
+        book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": scratch})
         sheet = book.add_worksheet("verdicts")
         sheet.freeze_panes(1, 0)
         sheet.set_column(1, 1, 60)
@@ -146,9 +156,16 @@ def _write_workbook(file: IO[bytes], table: Iterator[list[Any]]) -> None:
             for column, cell in enumerate(cells):
                 write = sheet.write_string if isinstance(cell, str) else sheet.write
                 # Excel counts UTF-16 units, of which an emoji has two.
-                length = len(str(cell).encode("utf-16-le", "replace")) // 2
-                if length > _EXCEL_CELL_LENGTH or write(number, column, cell) < 0:
+                is_long = len(str(cell).encode("utf-16-le", "replace")) // 2 > _EXCEL_CELL_LENGTH
+                if is_long and cuts_cells:
+                    cell = f"{cell[: _EXCEL_CELL_LENGTH // 2 - len(_CUT)]}{_CUT}"
+                if (is_long and not cuts_cells) or write(number, column, cell) < 0:
                     raise FeverError(
                         f"Row {number + 1}, column {column + 1} does not fit Excel, which holds "
                         f"{_EXCEL_CELL_LENGTH:,} characters a cell. Write .csv or .jsonl instead."
                     )
+        try:
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from error
+    file.write(packed.getbuffer())

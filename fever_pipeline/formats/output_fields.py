@@ -15,9 +15,13 @@ class Field(NamedTuple):
 
 # In the order of a table's columns: what people read, and then what programs do.
 FIELDS = {
+    "outcome": Field("audit"),
     "predicted_label": Field("verify"),
     "predicted_confidence": Field("verify"),
     "supported_share": Field("audit"),
+    "risk": Field("audit"),
+    "checked_against": Field("audit"),
+    "close_call": Field("verify"),
     "needs_review": Field("verify"),
     "predicted_evidence_text": Field("select"),
     "oracle_evidence": Field("select"),
@@ -25,6 +29,8 @@ FIELDS = {
     "predicted_evidence": Field("select", True),
     "sentences": Field("select", True),
     "probabilities": Field("verify", True),
+    "spans": Field("verify", True),
+    "source_says": Field("verify", True),
     "predicted_deciding": Field("verify", True),
     "explanation": Field("verify", True),
     "statements": Field("audit", True),

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from fever_pipeline.core.records import Claim, Sentence
-from fever_pipeline.formats.fields import RowError
-from fever_pipeline.formats.record_json import Row
-from fever_pipeline.text.claims import claim_problem
+from fever_pipeline.core.records import Claim, Sentence, Setting
+from fever_pipeline.formats.fields import Row, RowError, by_field_key
+from fever_pipeline.text.claims import claim_problem, has_half_a_character
 
 
 def claim(row: Row) -> Claim:
@@ -21,7 +20,10 @@ def claim(row: Row) -> Claim:
         raise RowError("the claim is not text. Write it as a sentence.")
     if problem := claim_problem(text):
         raise RowError(problem)
-    return Claim(row["id"], text)
+    question = by_field_key(row).get("question") or ""
+    if not isinstance(question, str) or has_half_a_character(question):
+        raise RowError("the question is not text. Write it as a string, or leave it out.")
+    return Claim(row["id"], text, Setting(question))
 
 
 def with_pages(row: Row) -> tuple[Claim, list[str]]:
@@ -63,7 +65,7 @@ def _sentence(value: Any, position: int) -> Sentence:
     if isinstance(fields, dict) and "text" in fields:
         known = {name: fields[name] for name in kinds if fields.get(name) is not None}
         if "text" in known and all(isinstance(known[name], kinds[name]) for name in known):
-            if any("\ud800" <= c <= "\udfff" for c in known["text"] + known.get("title", "")):
+            if has_half_a_character(known["text"] + known.get("title", "")):
                 raise RowError(f"sentence {position + 1} holds half of a character. Retype it.")
             return Sentence(**{"page": "", "line": position, **known})
     raise RowError(f'sentence {position + 1} is malformed. Write a string, or {{"text": "..."}}.')

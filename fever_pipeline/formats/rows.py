@@ -16,6 +16,7 @@ MAX_LINE_CHARACTERS = 4 << 20
 MAX_ARRAY_CHARACTERS = 128 << 20
 MAX_NESTING = 32
 _ZIP_MAGIC = b"PK\x03\x04"
+_PARQUET_MAGIC = b"PAR1"
 _JSON_ARRAY = re.compile(r'\s*\[\s*[{"\[\]]')
 _JSON_OBJECT = re.compile(r'\s*\{\s*["}]')
 _SPREAD_OBJECT = re.compile(r"\s*\{\s*\n")
@@ -27,8 +28,10 @@ def read_rows(path: Path, keys: Keys, *, allow_plain_lines: bool = True) -> Iter
     name = file_name(path)
     suffix = Path(path.name.lower().removesuffix(".gz").removesuffix(".xz")).suffix
     data = read_bytes(path)
-    if suffix in (".xls", ".ods", ".numbers", ".parquet"):
+    if suffix in (".xls", ".ods", ".numbers"):
         raise FeverError(f"{name} is in a format that fever does not read. Save it as xlsx or CSV.")
+    if data.startswith(_PARQUET_MAGIC):
+        return _parquet_rows(data, name)
     if data.startswith(_ZIP_MAGIC):
         return workbook_rows(data, name, keys)
     text = decode(data, name)
@@ -38,6 +41,21 @@ def read_rows(path: Path, keys: Keys, *, allow_plain_lines: bool = True) -> Iter
         return _json_lines(text, key_column)
     is_table = suffix in (".csv", ".tsv") or not allow_plain_lines
     return delimited_rows(text, name, keys, is_table) or _plain_lines(text, key_column)
+
+
+def _parquet_rows(data: bytes, name: str) -> Iterator[RawRow]:
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        batches = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(data)).iter_batches(256)
+        for number, row in enumerate((row for each in batches for row in each.to_pylist()), 1):
+            # Through JSON, so that dates and NaN come out as they would from any other file.
+            yield RawRow(f"row {number}", _parse_json(json.dumps(row, default=str)))
+    except (pyarrow.ArrowException, OSError, RowError) as error:
+        raise FeverError(
+            f"{name} is not a readable parquet file ({error}). Save it again."
+        ) from error
 
 
 def _plain_lines(text: str, key_column: str) -> Iterator[RawRow]:

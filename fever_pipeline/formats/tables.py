@@ -1,6 +1,8 @@
 """CSV and TSV: find the dialect that reads the text best."""
 
 import csv
+import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -17,6 +19,7 @@ from fever_pipeline.formats.header import (
 )
 
 _SAMPLE_ROWS = 500
+_SEPARATOR_LINE = re.compile(r"sep=([,;|\t])[,;\t]*\r?\n")
 _MAX_CELL_CHARACTERS = 4 << 20
 
 
@@ -42,6 +45,22 @@ def delimited_rows(text: str, name: str, keys: Keys, is_table: bool) -> Iterator
     if is_table and text.strip():
         raise no_header(name, keys, next(filter(str.strip, lines_of(text))).strip())
     return None
+
+
+def delimited_cells(text: str, name: str) -> Iterator[Cells]:
+    """Any table, split by the dialect that gives the most rows of one width."""
+    if separator := _SEPARATOR_LINE.match(text):  # Excel writes this line, and reads it.
+        return _split("\n" + text[separator.end() :], _Dialect(separator[1]), name)
+
+    def evenness(dialect: _Dialect) -> tuple[int, int]:
+        try:
+            rows = list(islice(_split(text, dialect, name), _SAMPLE_ROWS))
+        except _BrokenTableError:
+            return -1, 0
+        widths = Counter(width for row in rows if (width := len(row.values) + row.spare) > 1)
+        return max(((count, width) for width, count in widths.items()), default=(0, 0))
+
+    return _split(text, max(_DIALECTS, key=evenness), name)
 
 
 def _fit(text: str, dialect: _Dialect, keys: Keys, is_table: bool) -> tuple[int, int, Cells] | None:

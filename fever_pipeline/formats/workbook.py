@@ -2,7 +2,8 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import datetime, time
 from io import BytesIO
 from itertools import islice
@@ -20,17 +21,37 @@ from fever_pipeline.formats.header import (
     reads_like_names,
     trimmed,
 )
+from fever_pipeline.formats.number_formats import as_shown
 
 _FIXED_DIGITS = re.compile(r"(0+)(?:\.(0+))?")
 # A fault in another column changes no result, and goes to the output as it stands.
 _NEEDED_COLUMNS = ("id", "label", "evidence", "sentences", "title", "answer", "context")
 
 
-class _Faulty(str):
+class Faulty(str):
     """An error value, or a formula that has no result."""
 
 
 def workbook_rows(data: bytes, name: str, keys: Keys) -> Iterator[RawRow]:
+    with _opened(data, name) as sheets:
+        heads = {
+            t: list(islice(_cells(*s, _as_field), HEADER_SEARCH_ROWS)) for t, s in sheets.items()
+        }
+        title, header = _the_table(heads, name, keys)
+        yield from _rows(_cells(*sheets[title], _as_field), header, keys)
+
+
+def shown_sheets(data: bytes, name: str) -> Iterator[tuple[str, Iterator[Cells]]]:
+    """Each sheet that is not hidden, with its cells as the text that they show."""
+    with _opened(data, name) as sheets:
+        for title, (values, formulas) in sheets.items():
+            if values.sheet_state == "visible":
+                yield title, _cells(values, formulas, _as_text)
+
+
+@contextmanager
+def _opened(data: bytes, name: str) -> Iterator[dict[str, tuple[Any, Any]]]:
+    """Each sheet's values, and its formulas."""
     import openpyxl
 
     try:
@@ -40,10 +61,7 @@ def workbook_rows(data: bytes, name: str, keys: Keys) -> Iterator[RawRow]:
                 openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=computed)
                 for computed in (True, False)
             )
-        sheets = {sheet.title: (sheet, formulas[sheet.title]) for sheet in values}
-        heads = {t: list(islice(_cells(*both), HEADER_SEARCH_ROWS)) for t, both in sheets.items()}
-        title, header = _the_table(heads, name, keys)
-        yield from _rows(_cells(*sheets[title]), header, keys)
+        yield {sheet.title: (sheet, formulas[sheet.title]) for sheet in values}
     except FeverError:
         raise
     except Exception as error:  # openpyxl lets its zip and XML libraries' errors through.
@@ -80,7 +98,7 @@ def _rows(rows: Iterator[Cells], header: Cells, keys: Keys) -> Iterator[RawRow]:
             faults = [
                 _fault(column, value)
                 for column, value in raw.fields.items()
-                if isinstance(value, _Faulty) and field_key(column) in (*wanted, *_NEEDED_COLUMNS)
+                if isinstance(value, Faulty) and field_key(column) in (*wanted, *_NEEDED_COLUMNS)
             ]
             yield raw._replace(problem=faults[0]) if faults else raw
 
@@ -91,26 +109,31 @@ def _fault(column: str, value: str) -> str:
     return f"`{column}` is the error {value}. Mend that cell."
 
 
-def _cells(values: Any, formulas: Any) -> Iterator[Cells]:
+def _cells(values: Any, formulas: Any, read: Callable[[Any, Any], Any]) -> Iterator[Cells]:
     values.reset_dimensions()
     formulas.reset_dimensions()
     previous = 0
     for number, both in enumerate(zip(values.iter_rows(), formulas.iter_rows(), strict=True), 1):
-        if filled := trimmed(list(map(_shown, *both))):
+        if filled := trimmed(list(map(read, *both))):
             yield Cells(number, filled, number > previous + 1)
             previous = number
 
 
-def _shown(cell: Any, source: Any) -> Any:
+def _as_text(cell: Any, source: Any) -> Any:
+    is_text = cell.value is None or isinstance(cell.value, str)
+    return _as_field(cell, source) if is_text else as_shown(cell.value, cell.number_format)
+
+
+def _as_field(cell: Any, source: Any) -> Any:
     """7 with the format 000 is 007, and 1.1 with the format 0.00 is 1.10."""
     from openpyxl.utils.escape import unescape
 
     value = cell.value
     if cell.data_type == "e":
-        return _Faulty(value)
+        return Faulty(value)
     # A formula whose result is empty text has the type `str`.
     if value is None and source.data_type == "f" and cell.data_type == "n":
-        return _Faulty(getattr(source.value, "text", source.value) or "=")
+        return Faulty(getattr(source.value, "text", source.value) or "=")
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
     if not isinstance(value, int | float):

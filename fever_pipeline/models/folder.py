@@ -21,12 +21,14 @@ from fever_pipeline.models.spec import EncoderSpec
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-# Format 2 adds the joint verifier. Selectors are still written as format 1.
-MODEL_FORMAT = 2
+# Format 2 adds the joint verifier, and 3 one that reads settings and marks words. Selectors are
+# still written as format 1.
+MODEL_FORMAT = 3
 MODELS = RESOURCES / "models"
 SHIPPED_SELECTOR = MODELS / "selector"
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
+CALIBRATION = "calibration.json"
 RANKER_FOLDER = "ranker"
 
 Tensors = Mapping[str, "NDArray[Any]"]
@@ -45,7 +47,10 @@ class ModelFolder:
             (str(name), "", "") if Path(name).is_dir() else str(name).partition("@")
         )
         path = model_folder(
-            repository, revision or None, _files, [CONFIG, WEIGHTS, f"{RANKER_FOLDER}/*"]
+            repository,
+            revision or None,
+            _files,
+            [CONFIG, WEIGHTS, CALIBRATION, f"{RANKER_FOLDER}/*"],
         )
         config = read_manifest(path / CONFIG, "model", MODEL_FORMAT)
         if config.get("kind") != kind:

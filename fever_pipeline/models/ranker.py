@@ -1,11 +1,12 @@
 """The BERT cross-encoder that scores a sentence against a claim."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 from weakref import WeakValueDictionary
+
+from cachetools import LRUCache
 
 from fever_pipeline.core.digest import digest
 from fever_pipeline.models.folder import ModelFolder, Tensors
@@ -29,7 +30,7 @@ class Ranker:
         self._spec = model.encoder if model else EncoderSpec.pinned(MINILM, claim_first=True)
         weights = model.fingerprint if model else self._spec.fingerprint
         self.fingerprint = digest(weights, runtime.fingerprint)
-        self._scores: OrderedDict[Pair, float] = OrderedDict()
+        self._scores: LRUCache[Pair, float] = LRUCache(_REMEMBERED_SCORES)
         self._lock = threading.Lock()
 
     @classmethod
@@ -42,12 +43,11 @@ class Ranker:
         """Score every claim's pairs in one go."""
         pairs = dict.fromkeys(pair for group in groups for pair in group)
         with self._lock:
-            if new := [pair for pair in pairs if pair not in self._scores]:
-                self._scores.update(zip(new, self._compute(new), strict=True))
-            scores = [[self._scores[pair] for pair in group] for group in groups]
-            while len(self._scores) > _REMEMBERED_SCORES:
-                self._scores.popitem(last=False)
-        return scores
+            scores = {pair: self._scores[pair] for pair in pairs if pair in self._scores}
+            if new := [pair for pair in pairs if pair not in scores]:
+                scores.update(zip(new, self._compute(new), strict=True))
+                self._scores.update(scores)
+        return [[scores[pair] for pair in group] for group in groups]
 
     def _compute(self, pairs: Sequence[Pair]) -> list[float]:
         import numpy as np

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from fever_pipeline.core.digest import digest
 from fever_pipeline.core.errors import FeverError
-from fever_pipeline.core.storage import fever_home
+from fever_pipeline.core.storage import home_folder
 from fever_pipeline.models.folder import Tensors
 from fever_pipeline.models.spec import Encoder, EncoderSpec
 
@@ -77,7 +77,7 @@ class Runtime:
 
             if onnx_encoder.is_exportable(spec):
                 name = digest(spec.fingerprint, tensors_hash(changes), self.cpu, _GRAPH_VERSION)
-                folder = fever_home() / "onnx" / (f"{name}-tokens" if all_tokens else name)
+                folder = home_folder("onnx") / (f"{name}-tokens" if all_tokens else name)
                 return onnx_encoder.open_encoder(
                     spec, changes, folder, self.cpu == "int8", all_tokens
                 )

@@ -1,7 +1,7 @@
 """Which pretrained encoder to run, and what a running one offers."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -33,16 +33,27 @@ _DOWNLOAD_MB = {MINILM: 92, MINILM_L2: 63, DEBERTA: 378, DEBERTA_LARGE: 879, DEB
 _WEIGHTS, _SHARD_INDEX = "model.safetensors", "model.safetensors.index.json"
 _PATTERNS = ["config.json", "tokenizer.json", _WEIGHTS, _SHARD_INDEX, "model-*.safetensors"]
 
+_DEBERTA_V3 = {
+    "model_type": "deberta-v2",
+    "hidden_act": "gelu",
+    "relative_attention": True,
+    "share_att_key": True,
+    "position_biased_input": False,
+    "type_vocab_size": 0,
+}
+
 Pair = tuple[str, str]
 """(claim, evidence). Either may be empty, and then the other is encoded alone."""
 
 
 class NodeTokens(NamedTuple):
-    """One sequence of tokens. `nodes` is i + 1 for a token of the i-th sentence, and else 0."""
+    """One sequence of tokens. `nodes` is i + 1 for a token of the i-th sentence, and else 0.
+    `with_tokens` asks for every token's state as well as the nodes'."""
 
     ids: tuple[int, ...]
     type_ids: tuple[int, ...]
     nodes: tuple[int, ...]
+    with_tokens: bool = False
 
     @classmethod
     def without_nodes(cls, encoding: "Encoding") -> "NodeTokens":
@@ -91,6 +102,12 @@ class EncoderSpec:
         return digest(asdict(self), [(file.st_size, file.st_mtime_ns) for file in files])
 
 
+def is_deberta_v3(config: Mapping[str, Any]) -> bool:
+    """Whether an encoder's config is of the one kind of DeBERTa that we have written out."""
+    is_v3 = _DEBERTA_V3.items() <= config.items() and not config.get("conv_kernel_size")
+    return is_v3 and "c2p" in config["pos_att_type"] and "p2c" in config["pos_att_type"]
+
+
 def _files(folder: Path) -> list[str]:
     return ["config.json", *_weight_files(folder), "tokenizer.json"]
 
@@ -112,4 +129,5 @@ class Encoder(Protocol):
         """One float32 row of `width` numbers for each pair: its [CLS] state."""
 
     def encode_nodes(self, sequences: Sequence[NodeTokens]) -> list["NDArray[Any]"]:
-        """For each sequence, a row for [CLS] and then the mean of each sentence's tokens."""
+        """For each sequence, a row for [CLS], the mean of each sentence's tokens, and then if it
+        asks for them, a row for each token."""

@@ -26,23 +26,29 @@ class TextTokenizer:
         self._tokenizer.encode_special_tokens = True
         self.frame: Callable[..., Encoding] = self._tokenizer.post_process
 
-    def claims(self, claims: Sequence[str]) -> list[Encoding]:
-        encoded = self._tokenizer.encode_batch_fast(list(claims), add_special_tokens=False)
+    def claims(self, claims: Sequence[str], with_offsets: bool = False) -> list[Encoding]:
+        encoded = self._encode(claims, with_offsets)
         for claim, tokens in zip(claims, encoded, strict=True):
             if len(tokens) > _MAX_CLAIM_TOKENS:
                 raise FeverError(
                     f"The claim {claim[:40]!r}... is {len(tokens)} tokens, and the limit is "
                     f"{_MAX_CLAIM_TOKENS}. Split it into single statements."
                 )
-        return list(encoded)
+        return encoded
 
-    def cut(self, texts: Sequence[str], rooms: Sequence[int]) -> list[Encoding]:
+    def cut(
+        self, texts: Sequence[str], rooms: Sequence[int], with_offsets: bool = False
+    ) -> list[Encoding]:
         """The first tokens of each text, as many as it has room for."""
         starts = [text[: n * _CHARACTERS_PER_TOKEN] for text, n in zip(texts, rooms, strict=True)]
-        encoded = self._tokenizer.encode_batch_fast(starts, add_special_tokens=False)
+        encoded = self._encode(starts, with_offsets)
         for tokens, room in zip(encoded, rooms, strict=True):
             tokens.truncate(room)
-        return list(encoded)
+        return encoded
+
+    def _encode(self, texts: Sequence[str], with_offsets: bool) -> list[Encoding]:
+        encode = self._tokenizer.encode_batch if with_offsets else self._tokenizer.encode_batch_fast
+        return list(encode(list(texts), add_special_tokens=False))
 
 
 _in_use: "WeakValueDictionary[EncoderSpec, TextTokenizer]" = WeakValueDictionary()
@@ -53,9 +59,9 @@ def text_tokenizer(spec: EncoderSpec) -> TextTokenizer:
     return _in_use.get(spec) or _in_use.setdefault(spec, TextTokenizer(spec))
 
 
-def evidence_room(spec: EncoderSpec, claim: Encoding) -> int:
+def evidence_room(spec: EncoderSpec, claim_tokens: int) -> int:
     """How many tokens of evidence fit beside a claim."""
-    return min(spec.evidence_tokens, MAX_TOKENS - _SPECIAL_TOKENS - len(claim))
+    return min(spec.evidence_tokens, MAX_TOKENS - _SPECIAL_TOKENS - claim_tokens)
 
 
 class PairTokenizer:
@@ -66,7 +72,7 @@ class PairTokenizer:
     def __call__(self, pairs: Sequence[Pair]) -> list[Encoding]:
         distinct = list(dict.fromkeys(claim for claim, _ in pairs))
         claims = dict(zip(distinct, self._tokenizer.claims(distinct), strict=True))
-        rooms = [evidence_room(self._spec, claims[claim]) for claim, _ in pairs]
+        rooms = [evidence_room(self._spec, len(claims[claim])) for claim, _ in pairs]
         texts = self._tokenizer.cut([text for _, text in pairs], rooms)
         framed = []
         for (claim, evidence), text in zip(pairs, texts, strict=True):

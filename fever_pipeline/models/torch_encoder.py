@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.models.folder import Tensors
+from fever_pipeline.models.packed_deberta import packed_states
 from fever_pipeline.models.spec import EncoderSpec, NodeTokens, Pair
 from fever_pipeline.models.tokens import MAX_TOKENS, PairTokenizer
 
@@ -62,6 +63,7 @@ class TorchEncoder(nn.Module):
         self.width: int = self.transformer.config.hidden_size
         self._tokenize = PairTokenizer(spec)
         self._budget_share = 1.0
+        self.packs_sequences = False
 
     def forward(self, pairs: Sequence[Pair]) -> Tensor:
         """Each pair's [CLS] state: (pairs, width)."""
@@ -69,12 +71,15 @@ class TorchEncoder(nn.Module):
 
     def nodes(self, sequences: Sequence[NodeTokens], device: str | None = None) -> list[Tensor]:
         """`encode_nodes`, with gradients. Sequences run in batches of like length."""
+        if self.packs_sequences and self.transformer.device.type == "cpu":
+            return list(map(_node_rows, sequences, packed_states(self.transformer, sequences)))
         rows: dict[int, Tensor] = {}
         for batch in _batches([len(each.ids) for each in sequences], self._token_budget()):
-            means = self._node_means([sequences[i] for i in batch]).to(device)
-            rows |= {
-                i: own[: max(sequences[i].nodes) + 1] for i, own in zip(batch, means, strict=True)
-            }
+            states = self._states([sequences[i] for i in batch])
+            if not any(any(sequences[i].nodes) for i in batch):
+                states = states[:, :1].clone()
+            for i, own in zip(batch, states.to(device), strict=True):
+                rows[i] = _node_rows(sequences[i], own)
         return [rows[i] for i in range(len(sequences))]
 
     def encode(self, pairs: Sequence[Pair]) -> NDArray[Any]:
@@ -101,7 +106,7 @@ class TorchEncoder(nn.Module):
         on_cpu = self.transformer.device.type == "cpu"
         return int(self._budget_share * (_CPU_TOKEN_BUDGET if on_cpu else _GPU_TOKEN_BUDGET))
 
-    def _node_means(self, sequences: Sequence[NodeTokens]) -> Tensor:
+    def _states(self, sequences: Sequence[NodeTokens]) -> Tensor:
         config, longest = self.transformer.config, max(len(each.ids) for each in sequences)
 
         def padded(rows: Iterable[Sequence[int]], value: int = 0) -> Tensor:
@@ -117,13 +122,16 @@ class TorchEncoder(nn.Module):
         if getattr(config, "type_vocab_size", 0) > 1:
             inputs["token_type_ids"] = padded(each.type_ids for each in sequences)
         states: Tensor = self.transformer(**inputs).last_hidden_state
-        if not (count := max(max(each.nodes) for each in sequences)):
-            return states[:, :1].clone()
-        members = nn.functional.one_hot(padded(each.nodes for each in sequences), count + 1)
-        shares = members.mT[:, 1:].to(states)
-        return torch.cat(
-            [states[:, :1], shares / shares.sum(2, keepdim=True).clamp(min=1) @ states], 1
-        )
+        return states
+
+
+def _node_rows(sequence: NodeTokens, states: Tensor) -> Tensor:
+    if not any(sequence.nodes):
+        return states[:1]
+    states = states[: len(sequence.ids)]
+    shares = nn.functional.one_hot(torch.tensor(sequence.nodes)).T[1:].to(states)
+    means = shares / shares.sum(1, keepdim=True).clamp(min=1) @ states
+    return torch.cat([states[:1], means.to(states), states if sequence.with_tokens else states[:0]])
 
 
 def _batches(lengths: Sequence[int], token_budget: int) -> Iterator[list[int]]:

@@ -1,7 +1,7 @@
 """The three stages behind the cache, with their contract enforced."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
 from typing import Any, Generic, TypeVar
 
 from fever_pipeline.core.batching import as_list
@@ -11,53 +11,59 @@ from fever_pipeline.core.errors import FeverError
 from fever_pipeline.core.records import MAX_EVIDENCE, Claim, Sentence, Verdict
 from fever_pipeline.core.stages import Explainer, Retriever, Selector, Verifier
 from fever_pipeline.corpus.pages import PageSource
-from fever_pipeline.formats.record_json import (
-    parse_verdict,
-    sentence_json,
-    stored_verdict_json,
-)
-from fever_pipeline.text.claims import claim_problem
+from fever_pipeline.formats.schema import SENTENCES, CachedVerdict
+from fever_pipeline.text.claims import claim_problem, has_half_a_character
 from fever_pipeline.text.normal_forms import tidy
+from fever_pipeline.verification.pointing import pointed
 
 Input = TypeVar("Input")
-Worker = TypeVar("Worker", Retriever, Selector, Verifier)
+Implementation = TypeVar("Implementation", Retriever, Selector, Verifier)
 
 
-class Stage(Generic[Worker]):
-    """A stage's `worker`, with the `corpus` and the `load` method of a plug-in that has them."""
+class Stage(Generic[Implementation]):
+    """`corpus` is that which a plug-in was given. `load` loads the models, and is called before the
+    first batch unless the stage `loads_itself` as it needs to. One that `runs_ahead` may work in
+    another thread, while the next stage has the batch before."""
 
     def __init__(
         self,
-        worker: Worker,
+        implementation: Implementation,
         corpus: PageSource | None = None,
         load: Callable[[], object] | None = None,
+        runs_ahead: bool = False,
+        loads_itself: bool = False,
     ) -> None:
-        self.worker: Worker = worker
+        self.implementation: Implementation = implementation
         self.corpus = corpus
+        self.runs_ahead = runs_ahead
         self._load = load
+        self._loads_itself = loads_itself
 
     @property
     def fingerprint(self) -> str:
-        own = self.worker.fingerprint
+        own = self.implementation.fingerprint
         return digest(own, self.corpus.fingerprint) if self.corpus else own
 
-    def loaded(self) -> Worker:
+    def load(self) -> None:
         if self._load:
             self._load()
             self._load = None
-        return self.worker
+
+    def ready(self) -> Implementation:
+        if not self._loads_itself:
+            self.load()
+        return self.implementation
 
 
 def retrieve(
     stage: Stage[Retriever], cache: Cache, claims: Sequence[Claim]
 ) -> list[tuple[str, ...]]:
     def work(batch: list[Claim], _: list[None]) -> list[Any]:
-        return [as_list(pages) for pages in stage.loaded().retrieve(batch)]
+        return [as_list(pages) for pages in stage.ready().retrieve(batch)]
 
     inputs = [None] * len(claims)
-    return list(
-        map(tuple, _through(cache, "retrieve", stage.fingerprint, claims, inputs, inputs, work))
-    )
+    found = _cached_results(cache, "retrieve", stage.fingerprint, claims, inputs, inputs, work)
+    return list(map(tuple, found))
 
 
 def select(
@@ -68,11 +74,10 @@ def select(
     limit: int = MAX_EVIDENCE,
 ) -> list[tuple[Sentence, ...]]:
     def work(batch: list[Claim], its_pages: list[Sequence[str]]) -> list[Any]:
-        found = stage.loaded().select(batch, its_pages)
-        return [list(map(sentence_json, each[:limit])) for each in found]
+        return [_as_json(each[:limit]) for each in stage.ready().select(batch, its_pages)]
 
-    rows = _through(cache, "select", stage.fingerprint, claims, pages, pages, work)
-    return [tuple(Sentence(**sentence) for sentence in row) for row in rows]
+    rows = _cached_results(cache, "select", stage.fingerprint, claims, pages, pages, work)
+    return [tuple(SENTENCES.validate_python(row)) for row in rows]
 
 
 def verify(
@@ -82,25 +87,31 @@ def verify(
     evidence: Sequence[Sequence[Sentence]],
     explain: bool,
 ) -> list[Verdict]:
-    if explain and not isinstance(stage.worker, Explainer):
-        raise FeverError(
-            f"{type(stage.worker).__name__} has no `explain` method. Leave out --explain."
-        )
+    if explain and not isinstance(stage.implementation, Explainer):
+        name = type(stage.implementation).__name__
+        raise FeverError(f"{name} has no `explain` method. Leave out --explain.")
     kind = "explain" if explain else "verify"
 
     def work(batch: list[Claim], its_evidence: list[Sequence[Sentence]]) -> list[Any]:
-        return list(map(stored_verdict_json, getattr(stage.loaded(), kind)(batch, its_evidence)))
+        verdicts = getattr(stage.ready(), kind)(batch, its_evidence)
+        return [CachedVerdict.of_verdict(each, deciding=each.deciding).row() for each in verdicts]
 
     tidied: list[Sequence[Sentence]] = [
         [replace(s, text=tidy(s.text), deciding=None) for s in sentences] for sentences in evidence
     ]
-    keyed = [list(map(sentence_json, sentences)) for sentences in tidied]
-    return list(
-        map(parse_verdict, _through(cache, kind, stage.fingerprint, claims, tidied, keyed, work))
-    )
+    keyed = list(map(_as_json, tidied))
+    rows = _cached_results(cache, kind, stage.fingerprint, claims, tidied, keyed, work)
+    return [
+        pointed(CachedVerdict.model_validate(row).verdict(), claim.text, given)
+        for row, claim, given in zip(rows, claims, evidence, strict=True)
+    ]
 
 
-def _through(
+def _as_json(sentences: Sequence[Sentence]) -> Any:
+    return SENTENCES.dump_python(list(sentences), mode="json", warnings=False)
+
+
+def _cached_results(
     cache: Cache,
     kind: str,
     fingerprint: str,
@@ -123,16 +134,24 @@ def _through(
             f"There are {len(claims)} claims, and input to the {kind} stage for {len(inputs)}. "
             "Give a list for each claim."
         )
-    tidied = list(_tidied(claims))
+    tidied = list(map(_tidied, claims))
     keys = [
-        f"{kind}:{digest(fingerprint, claim.text, given)}"
+        f"{kind}:{digest(fingerprint, _as_key(claim), given)}"
         for claim, given in zip(tidied, inputs_as_json, strict=True)
     ]
-    return cache.through(keys, list(zip(tidied, inputs, strict=True)), compute)
+    return cache.get_or_compute(keys, list(zip(tidied, inputs, strict=True)), compute)
 
 
-def _tidied(claims: Sequence[Claim]) -> Iterator[Claim]:
-    for claim in claims:
-        if problem := claim_problem(claim.text):
-            raise FeverError(f"Claim {claim.id}: {problem}")
-        yield Claim(claim.id, tidy(claim.text))
+def _as_key(claim: Claim) -> object:
+    return [claim.text, asdict(claim.setting)] if claim.setting else claim.text
+
+
+def _tidied(claim: Claim) -> Claim:
+    if problem := claim_problem(claim.text):
+        raise FeverError(f"Claim {claim.id}: {problem}")
+    if has_half_a_character(claim.setting.question):
+        raise FeverError(
+            f"Claim {claim.id}: the question holds bytes that are not text. Retype it."
+        )
+    setting = replace(claim.setting, question=tidy(claim.setting.question))
+    return Claim(claim.id, tidy(claim.text), setting)

@@ -2,7 +2,7 @@
 
 import importlib
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -77,7 +77,6 @@ def _imported(name: str) -> Any:
         ) from error
 
 
-def runs_users_code(settings: Mapping[str, Any]) -> bool:
-    """For the arguments of `Pipeline`. The athene retriever runs the user's spaCy model."""
-    stages = [settings[name] for name in ("retriever", "selector", "verifier")]
+def runs_users_code(*stages: str | Path) -> bool:
+    """For stages by their names. The athene retriever runs the user's spaCy model."""
     return "athene" in stages or any(map(is_plug_in, stages))

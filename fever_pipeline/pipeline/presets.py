@@ -5,41 +5,25 @@ from typing import NamedTuple
 
 from fever_pipeline.models.folder import MODELS, SHIPPED_SELECTOR
 from fever_pipeline.selection.selector import ShortlistSizes
-from fever_pipeline.verification.label_shift import NO_SHIFT, LabelShift, Shift
 
 
 class Preset(NamedTuple):
-    """`margin` is how far below the best a sentence may rank and still be read.
-    `context_tokens` bounds what is read of a context for one statement, and so an answer's time."""
+    """`margin` is how far below the best a sentence of FEVER's corpus may rank and still be
+    read."""
 
     sizes: ShortlistSizes
     margin: float | None = None
-    shift: LabelShift = NO_SHIFT
     selector: Path = SHIPPED_SELECTOR
-    context_tokens: int | None = None
 
 
 PRESETS = {
     "default": Preset(
-        ShortlistSizes(16, hop_shortlist=2, passage_shortlist=24, first_look=6),
-        2.5,
-        LabelShift(
-            wikipedia=Shift(0, 0.3),
-            documents=Shift(2.2, sharpness=(2.5, 0.7, 2)),
-            context=Shift(0.5),
-            given=Shift(0.5, -1),
-        ),
-        context_tokens=256,
+        ShortlistSizes(16, hop_shortlist=2, passage_shortlist=24, ranked_first=6), 2.5
     ),
-    "accurate": Preset(
-        ShortlistSizes(16, hop_shortlist=2, passage_shortlist=24),
-        None,
-        LabelShift(documents=Shift(1, -0.4), context=Shift(2 / 3, -0.8 / 3), given=Shift(1, -0.4)),
-    ),
+    "accurate": Preset(ShortlistSizes(16, hop_shortlist=2, passage_shortlist=24)),
     "fast": Preset(
-        ShortlistSizes(16, hop_shortlist=2, passage_shortlist=16, first_look=6),
+        ShortlistSizes(16, hop_shortlist=2, passage_shortlist=16, ranked_first=6),
         2.0,
-        LabelShift(wikipedia=Shift(0, 0.3), documents=Shift(0.5), given=Shift(0.5)),
         MODELS / "selector-fast",
     ),
 }

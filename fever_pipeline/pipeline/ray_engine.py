@@ -7,14 +7,15 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from fever_pipeline.core.batching import batched
 from fever_pipeline.core.errors import FeverError
-from fever_pipeline.formats.record_json import Row
-from fever_pipeline.pipeline.pipeline import Pipeline
-from fever_pipeline.pipeline.workers import Settings, Work, check_spreadable
+from fever_pipeline.formats.fields import Row
+from fever_pipeline.pipeline.stage_chain import Choices, StageChain
+from fever_pipeline.pipeline.workers import Work, check_spreadable
 
 _CLAIMS_PER_TASK = {"CPU": 16, "GPU": 256}
 _WORKER_BYTES = 2 << 30
@@ -23,14 +24,14 @@ _WORKER_BYTES = 2 << 30
 class _Worker:
     """Loads the models once. Rows travel as JSON text, which Arrow leaves as it is."""
 
-    def __init__(self, settings: Settings, work: Work) -> None:
-        self._settings, self._work = settings, work
-        self._pipeline: Any = None
+    def __init__(self, choices: Choices, work: Work) -> None:
+        self._choices, self._work = choices, work
+        self._chain: Any = None
 
     def __call__(self, task: dict[str, str]) -> dict[str, str]:
         try:
-            self._pipeline = self._pipeline or Pipeline(**self._settings)
-            rows = list(self._work(self._pipeline, json.loads(task["items"])))
+            self._chain = self._chain or StageChain(self._choices)
+            rows = list(self._work(self._chain, json.loads(task["items"])))
         except (FeverError, OSError) as error:
             return {"rows": "", "error": str(error)}
         return {"rows": json.dumps(rows), "error": ""}
@@ -38,22 +39,22 @@ class _Worker:
 
 def run_on_ray(
     items: Iterable[Any],
-    settings: Settings,
+    choices: Choices,
     work: Work,
     address: str | None,
     workers: int | None,
 ) -> Iterator[Row]:
     """Do the `work` on batches of `items`, which are JSON values, and yield its rows in order."""
-    check_spreadable(settings)
+    check_spreadable(choices)
     with _cluster(address) as ray:
         resources = ray.cluster_resources()
-        unit = "GPU" if resources.get("GPU") and settings["device"] in ("auto", "cuda") else "CPU"
+        unit = "GPU" if resources.get("GPU") and choices.device in ("auto", "cuda") else "CPU"
         slots = int(resources.get(unit, 1))
         workers = min(workers or max(1, int(resources["memory"] // _WORKER_BYTES)), slots)
         tasks = [{"items": json.dumps(batch)} for batch in batched(items, _CLAIMS_PER_TASK[unit])]
         finished = ray.data.from_items(tasks, override_num_blocks=len(tasks)).map(
             _Worker,
-            fn_constructor_args=(_with_absolute_paths(settings), work),
+            fn_constructor_args=(_with_absolute_paths(choices), work),
             compute=ray.data.ActorPoolStrategy(size=min(workers, len(tasks))),
             num_cpus=1,
             num_gpus=int(unit == "GPU"),
@@ -120,7 +121,9 @@ def _without_api_server(node_class: Any) -> Iterator[None]:
         node_class.start_api_server = start
 
 
-def _with_absolute_paths(settings: Settings) -> Settings:
-    folders = {name: settings[name] for name in ("index", "selector", "verifier")}
-    found = {name: Path(f).resolve() for name, f in folders.items() if f and Path(f).is_dir()}
-    return {**settings, **found}
+def _with_absolute_paths(choices: Choices) -> Choices:
+    folders = {name: getattr(choices, name) for name in ("index", "selector", "verifier")}
+    found: dict[str, Any] = {
+        name: Path(f).resolve() for name, f in folders.items() if f and Path(f).is_dir()
+    }
+    return replace(choices, **found)

@@ -2,77 +2,87 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fever_pipeline.core.batching import batched
 from fever_pipeline.core.errors import FeverError
-from fever_pipeline.core.records import MAX_EVIDENCE, Claim, Sentence
+from fever_pipeline.core.records import MAX_EVIDENCE, Answer, Claim, Sentence, Setting, Verdict
 from fever_pipeline.corpus.pages import PageSource
-from fever_pipeline.formats.record_json import (
-    Row,
-    deciding_json,
-    evidence_json,
-    result_json,
-    text_json,
-    verdict_json,
-)
-from fever_pipeline.pipeline.pipeline import Pipeline
+from fever_pipeline.corpus.query import Query
+from fever_pipeline.formats.fields import Row
+from fever_pipeline.formats.schema import ClaimRow, EvidenceFields, TextFields, VerdictFields
+from fever_pipeline.pipeline.stage_chain import StageChain
 from fever_pipeline.scoring.gold import Gold, Pointer
 from fever_pipeline.text.normal_forms import nfc
 
+if TYPE_CHECKING:
+    from fever_pipeline.answers.finish import Rules
+
 
 def run(
-    pipeline: Pipeline, claims: Iterable[Any], explain: bool, min_confidence: float | None
+    chain: StageChain, claims: Iterable[Any], explain: bool, min_confidence: float | None
 ) -> Iterator[Row]:
-    """`claims` are (id, text)."""
-    results = pipeline.run((Claim(*fields) for fields in claims), explain=explain)
-    return (result_json(result, min_confidence) for result in results)
+    """`claims` are (id, text, question)."""
+    queries = (Query(Claim(name, text, Setting(question))) for name, text, question in claims)
+    return (ClaimRow.of_result(r, min_confidence).row() for r in chain.results(queries, explain))
 
 
-def audit(pipeline: Pipeline, answers: Iterable[Any], threshold: float | None) -> Iterator[Row]:
-    """`answers` are (answer, context)."""
-    return (text_json(pipeline.check_text(*each, threshold=threshold)) for each in answers)
+def audit(chain: StageChain, answers: Iterable[Any], rules: "Rules") -> Iterator[Row]:
+    """`answers` are (text, question, context)."""
+    results = chain.check_texts((Answer(*each) for each in answers), rules)
+    return (TextFields.of_text(each).row() for each in results)
 
 
-def retrieve(pipeline: Pipeline, claims: Iterable[Claim]) -> Iterator[Row]:
-    for batch in batched(claims, _batch_size(pipeline)):
-        yield from ({"predicted_pages": pages} for pages in pipeline.retrieve(batch))
+def retrieve(chain: StageChain, claims: Iterable[Claim]) -> Iterator[Row]:
+    for batch in batched(claims, _batch_size(chain)):
+        yield from ({"predicted_pages": pages} for pages in chain.retrieve(batch))
 
 
-def select(pipeline: Pipeline, items: Iterable[tuple[Claim, Sequence[str]]]) -> Iterator[Row]:
-    for batch in batched(items, _batch_size(pipeline)):
+def select(chain: StageChain, items: Iterable[tuple[Claim, Sequence[str]]]) -> Iterator[Row]:
+    for batch in batched(items, _batch_size(chain)):
         claims, pages = zip(*batch, strict=True)
-        yield from map(evidence_json, pipeline.select(claims, pages))
+        yield from (EvidenceFields.of_evidence(each).row() for each in chain.select(claims, pages))
 
 
-def select_gold(pipeline: Pipeline, golds: Iterable[Gold]) -> Iterator[Row]:
+def select_gold(chain: StageChain, golds: Iterable[Gold]) -> Iterator[Row]:
     """Claims without gold evidence get the selector's, since none would give their label away."""
-    for batch in batched(golds, _batch_size(pipeline)):
+    for batch in batched(golds, _batch_size(chain)):
         unverifiable = [gold.claim for gold in batch if not gold.groups]
-        found = iter(pipeline.select(unverifiable, pipeline.retrieve(unverifiable)))
+        found = iter(chain.select(unverifiable, chain.retrieve(unverifiable)))
         for gold in batch:
-            evidence = (
-                _gold_sentences(gold, pipeline._builder.corpus) if gold.groups else next(found)
-            )
-            yield evidence_json(evidence) | {"oracle_evidence": True}
+            evidence = _gold_sentences(gold, chain.builder.corpus) if gold.groups else next(found)
+            yield EvidenceFields.of_evidence(evidence).row() | {"oracle_evidence": True}
 
 
 def verify(
-    pipeline: Pipeline,
+    chain: StageChain,
     items: Iterable[tuple[Claim, Sequence[Sentence], Any]],
     explain: bool,
     min_confidence: float | None,
 ) -> Iterator[Row]:
     """An item is a claim, its sentences, and those sentences as the row gave them."""
-    for batch in batched(items, _batch_size(pipeline)):
+    for batch in batched(items, _batch_size(chain)):
         claims, evidence, given = zip(*batch, strict=True)
-        verdicts = pipeline.verify(claims, evidence, explain=explain)
+        verdicts = chain.verify(claims, evidence, explain=explain)
         for verdict, as_given in zip(verdicts, given, strict=True):
-            yield deciding_json(as_given, verdict) | verdict_json(verdict, min_confidence)
+            yield (
+                _deciding(as_given, verdict)
+                | VerdictFields.of_verdict(verdict, min_confidence).row()
+            )
 
 
-def _batch_size(pipeline: Pipeline) -> int:
-    return max(pipeline._builder.runtime.claims_per_batch, 64)
+def _deciding(given: Any, verdict: Verdict) -> Row:
+    """What `verify` adds for a row's `sentences`: a key on each, or a list beside plain strings."""
+    if not isinstance(given, list) or not all(isinstance(each, dict) for each in given):
+        return {"predicted_deciding": list(verdict.deciding)} if verdict.deciding else {}
+    sentences = [{k: v for k, v in each.items() if k != "deciding"} for each in given]
+    for sentence, share in zip(sentences, verdict.deciding, strict=False):
+        sentence["deciding"] = share
+    return {"sentences": sentences}
+
+
+def _batch_size(chain: StageChain) -> int:
+    return max(chain.builder.runtime.claims_per_batch, 64)
 
 
 def _gold_sentences(gold: Gold, corpus: PageSource) -> list[Sentence]:

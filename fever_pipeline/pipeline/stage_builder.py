@@ -13,7 +13,7 @@ from fever_pipeline.corpus.demo import demo_index
 from fever_pipeline.corpus.index import Index
 from fever_pipeline.corpus.pages import PageSource
 from fever_pipeline.corpus.wiki.settings import Wiki
-from fever_pipeline.models.folder import ModelFolder
+from fever_pipeline.models.folder import CALIBRATION, ModelFolder
 from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.models.runtime import Runtime
 from fever_pipeline.pipeline.cached_stages import Stage
@@ -21,7 +21,10 @@ from fever_pipeline.pipeline.plug_ins import Factory, is_plug_in, plug_in
 from fever_pipeline.pipeline.presets import PRESETS, shipped_verifier, verifier_name
 from fever_pipeline.retrieval.linker import LinkingRetriever
 from fever_pipeline.selection.selector import RankingSelector
-from fever_pipeline.verification.verifier import HgrgaVerifier
+from fever_pipeline.verification.calibration import Calibrated, Calibration
+from fever_pipeline.verification.hgrga.verifier import HgrgaVerifier
+from fever_pipeline.verification.protocols import ExplainingVerifier
+from fever_pipeline.verification.reading import Margin, Reading
 
 if TYPE_CHECKING:
     from fever_pipeline.corpus.wiki.corpus import WikiCorpus
@@ -79,7 +82,7 @@ class StageBuilder:
     def retriever(self, choice: str | Retriever | Factory) -> Stage[Retriever]:
         index = self.local_index if self.index else None
         if choice == "linker" and not self.wiki:
-            return Stage(LinkingRetriever(self.local_index))
+            return Stage(LinkingRetriever(self.local_index), runs_ahead=True)
         if choice == "linker":
             from fever_pipeline.retrieval.wiki_linker import WikiLinker
 
@@ -99,8 +102,9 @@ class StageBuilder:
             ranker = Ranker.shared(selector_model(choice, self.preset), self.runtime)
             sizes = PRESETS[self.preset].sizes
             if choice != "bert":  # Another ranker's scores are on a scale of their own.
-                sizes = replace(sizes, first_look=None)
-            return Stage(RankingSelector(self.corpus, ranker, sizes))
+                sizes = replace(sizes, ranked_first=None)
+            selector = RankingSelector(self.corpus, ranker, sizes)
+            return Stage(selector, load=selector.load, runs_ahead=True, loads_itself=True)
         return plug_in(choice, Selector, lambda: self.corpus)
 
     def context_ranker(self, choice: str | Path | Selector | Factory) -> Ranker:
@@ -109,19 +113,22 @@ class StageBuilder:
         return Ranker.shared(selector_model(model, self.preset), self.runtime)
 
     def verifier(self, choice: str | Path | Verifier | Factory) -> Stage[Verifier]:
-        if choice == "hgrga":
-            preset = PRESETS[self.preset]
-            model = ModelFolder.open(shipped_verifier(self.preset), "verifier")
-            ranker = selector_model("bert", self.preset)
-            return Stage(
-                HgrgaVerifier(
-                    model, self.runtime, preset.margin, preset.shift, ranker, preset.context_tokens
-                )
-            )
-        if isinstance(choice, str | Path) and not is_plug_in(choice):
-            model = ModelFolder.open(verifier_name(choice), "verifier")
-            return Stage(HgrgaVerifier(model, self.runtime))
-        return plug_in(choice, Verifier, lambda: self.corpus)
+        if not isinstance(choice, str | Path) or is_plug_in(choice):
+            return plug_in(choice, Verifier, lambda: self.corpus)
+        model, verifier = self.uncalibrated_verifier(choice)
+        if (model.path / CALIBRATION).is_file():
+            verifier = Calibrated(verifier, Calibration.read(model.path / CALIBRATION))
+        return Stage(verifier, load=verifier.load, loads_itself=True)
+
+    def uncalibrated_verifier(self, choice: str | Path) -> tuple[ModelFolder, ExplainingVerifier]:
+        name = shipped_verifier(self.preset) if choice == "hgrga" else verifier_name(choice)
+        model = ModelFolder.open(name, "verifier")
+        hgrga = HgrgaVerifier(model, self.runtime)
+        if hgrga.room is None:
+            return model, hgrga
+        width = PRESETS[self.preset].margin
+        margin = Margin(self.context_ranker("bert"), width) if width else None
+        return model, Reading(hgrga, hgrga.room, margin)
 
 
 def selector_model(choice: str | Path, preset: str = "default") -> ModelFolder | None:

@@ -8,24 +8,20 @@ import logging
 import multiprocessing
 import os
 import signal
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
 from multiprocessing.connection import Connection, wait
 from typing import Any, NamedTuple, cast
 
 from fever_pipeline.core.batching import batched
 from fever_pipeline.core.errors import FeverError
-from fever_pipeline.formats.record_json import Row
+from fever_pipeline.formats.fields import Row
 from fever_pipeline.models.remote import EncoderHost, RemoteRuntime
 from fever_pipeline.models.runtime import Runtime, usable_cores
-from fever_pipeline.pipeline.pipeline import Pipeline
-from fever_pipeline.pipeline.plug_ins import runs_users_code
+from fever_pipeline.pipeline.stage_chain import Choices, StageChain
 from fever_pipeline.text.words import hide_torch_from_spacy
 
-Settings = Mapping[str, Any]
-"""The arguments of `Pipeline`."""
-Work = Callable[[Pipeline, Iterable[Any]], Iterable[Row]]
+Work = Callable[[StageChain, Iterable[Any]], Iterable[Row]]
 
 _ITEMS_PER_TASK = 64
 # Each holds about half a gigabyte.
@@ -37,16 +33,16 @@ class _Finished(NamedTuple):
     error: str = ""
 
 
-def suited_workers(settings: Settings) -> int:
+def suited_workers(choices: Choices) -> int:
     """How many to start unasked. On a CPU the encoders keep every core busy by themselves."""
-    is_shipped = not settings["wiki"] and not runs_users_code(settings)
-    if not is_shipped or Runtime(settings["device"]).torch_device() != "cuda":
+    is_shipped = not choices.wiki and not choices.runs_users_code
+    if not is_shipped or Runtime(choices.device).torch_device() != "cuda":
         return 0
     return min(usable_cores(), _MOST_WORKERS)
 
 
-def check_spreadable(settings: Settings) -> None:
-    if settings["wiki"]:
+def check_spreadable(choices: Choices) -> None:
+    if choices.wiki:
         raise FeverError(
             "Workers would multiply a wiki's rate limit. Use --engine local without --workers, or "
             "an --index."
@@ -54,11 +50,11 @@ def check_spreadable(settings: Settings) -> None:
 
 
 def run_in_workers(
-    items: Iterable[Any], settings: Settings, work: Work, count: int, runtime: Runtime | None = None
+    items: Iterable[Any], choices: Choices, work: Work, count: int, runtime: Runtime | None = None
 ) -> Iterator[Row]:
     """Do the `work` on batches of `items`, and yield its rows in order."""
-    check_spreadable(settings)
-    host = EncoderHost(runtime or Runtime(settings["device"], settings["runtime"]))
+    check_spreadable(choices)
+    host = EncoderHost(runtime or Runtime(choices.device, choices.runtime))
     tasks = enumerate(batched(items, _ITEMS_PER_TASK))
     busy: dict[Connection, int] = {}
     finished: dict[int, list[Row]] = {}
@@ -72,7 +68,7 @@ def run_in_workers(
     with ExitStack() as cleanup:
         try:
             for _, task in zip(range(count), tasks, strict=False):
-                hand_out(_start(settings, work, cleanup), task)
+                hand_out(_start(choices, work, cleanup), task)
             while busy:
                 messages = {each: each.recv() for each in cast(list[Connection], wait(list(busy)))}
                 for worker, message in list(messages.items()):
@@ -92,11 +88,11 @@ def run_in_workers(
             ) from error
 
 
-def _start(settings: Settings, work: Work, cleanup: ExitStack) -> Connection:
+def _start(choices: Choices, work: Work, cleanup: ExitStack) -> Connection:
     # Not forked: a copy of a process that uses CUDA or threads is unsafe.
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
-    process = context.Process(target=_serve, args=(theirs, settings, work), daemon=True)
+    process = context.Process(target=_serve, args=(theirs, choices, work), daemon=True)
     with _one_thread_each():
         process.start()
     theirs.close()
@@ -119,19 +115,17 @@ def _one_thread_each() -> Iterator[None]:
         os.environ.update(before)
 
 
-def _serve(host: Connection, settings: Settings, work: Work) -> None:
+def _serve(host: Connection, choices: Choices, work: Work) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The host ends its workers.
     logging.basicConfig(format="%(message)s")
-    if not runs_users_code(settings):
+    if not choices.runs_users_code:
         hide_torch_from_spacy()
     with suppress(EOFError, ConnectionError):
         task = host.recv()
         try:
-            pipeline = Pipeline(**{**settings, "device": "auto"})
-            runtime = RemoteRuntime(settings["device"], settings["runtime"], host=host)
-            pipeline._builder = replace(pipeline._builder, runtime=runtime)
+            chain = StageChain(choices, RemoteRuntime(choices.device, choices.runtime, host=host))
             while True:
-                host.send(_Finished(list(work(pipeline, task))))
+                host.send(_Finished(list(work(chain, task))))
                 task = host.recv()
         except (FeverError, OSError) as error:
             host.send(_Finished([], str(error)))

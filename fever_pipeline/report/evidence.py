@@ -32,8 +32,10 @@ def shown_evidence(result: Result) -> tuple[list[Shown], list[Shown]]:
         Shown(n, s, stance.removal_effect if s.deciding is None and stance else s.deciding, stance)
         for n, (s, stance) in enumerate(zip(result.evidence, stances, strict=True), 1)
     ]
-    by_weight = sorted(listed, key=lambda each: -(each.decides or 0))
-    first = list(filter(_matters, by_weight)) or by_weight[:1]
+    says = result.verdict.source_says
+    marked = says.sentence + 1 if says else None
+    by_weight = sorted(listed, key=lambda each: (each.number != marked, -(each.decides or 0)))
+    first = [*by_weight[:1], *filter(_matters, by_weight[1:])]
     if result.verdict.label is Label.NOT_ENOUGH_INFO:
         first = [each for each in listed if _is_related(result.claim.text, each.sentence)][
             :_CLOSEST

@@ -3,35 +3,48 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from fever_pipeline.core.records import LABELS, Label, Result, Sentence, Statement, TextResult
 from fever_pipeline.corpus.pages import Page
-from fever_pipeline.formats.record_json import Row, result_json, statement_json
+from fever_pipeline.formats.fields import Row
+
+if TYPE_CHECKING:
+    from fever_pipeline.answers.check import Check
+    from fever_pipeline.corpus.context import ContextPages
+    from fever_pipeline.pipeline.stage_chain import StageChain
 
 MARKS = {Label.SUPPORTS: "\u2713", Label.REFUTES: "\u2717", Label.NOT_ENOUGH_INFO: "?"}
-CONTEXT_NAME = "the context given"
 
 
 @dataclass(frozen=True)
 class Findings:
     """For a `text`, `whole` has all of its parts, and `results` are those of the checked ones.
-    `passages` are the pages that the evidence stands in, by id. `gaps` say what could not be read
-    in the sources."""
+    `corpus` says in words what they are according to. `passages` are the pages that the evidence
+    stands in, by id. `gaps` say what could not be read in the sources."""
 
     results: Sequence[Result]
     corpus: str
-    min_confidence: float | None = None
+    is_of_context: bool = False
+    gaps: Sequence[str] = ()
     text: str = ""
     whole: TextResult | None = None
+    min_confidence: float | None = None
     passages: Mapping[str, Page] = field(default_factory=dict)
-    gaps: Sequence[str] = ()
 
     @classmethod
-    def of_text(
-        cls, text: str, whole: TextResult, corpus: str, min_confidence: float | None
+    def of_claims(
+        cls, results: Sequence[Result], context: "ContextPages | None", chain: "StageChain"
     ) -> "Findings":
+        if context:
+            return cls(results, context.name, True, context.gaps)
+        return cls(results, chain.builder.corpus_name)
+
+    @classmethod
+    def of_check(cls, check: "Check") -> "Findings":
+        whole, text = check.result(), check.plan.answer.text
         results = [each.result for each in whole.statements if each.result]
-        return cls(results, corpus, min_confidence, text, whole)
+        return cls(results, whole.checked_against, bool(check.context), whole.gaps, text, whole)
 
     def marked_text(self) -> Iterator[tuple[Statement, bool]]:
         """Each part, and whether it starts a new line."""
@@ -41,34 +54,51 @@ class Findings:
             end = statement.end
 
     @property
-    def is_of_context(self) -> bool:
-        return self.corpus == CONTEXT_NAME
+    def labels(self) -> set[Label]:
+        """Those that a gate goes by. What is unchecked has not been shown either."""
+        labels = {result.verdict.label for result in self.results}
+        return labels | {Label.NOT_ENOUGH_INFO} if self._unchecked else labels
 
     def needs_review(self, result: Result) -> bool:
         return result.verdict.confidence < (self.min_confidence or 0)
 
     def summary(self) -> str:
         counts = Counter(result.verdict.label for result in self.results)
-        return ", ".join(f"{counts[label]} {label}" for label in LABELS)
+        parts = [f"{counts[label]} {label}" for label in LABELS]
+        if all(part.skipped for part, _ in self.marked_text()) and not self.results:
+            parts = ["nothing was checked" if self._unchecked else "nothing is asserted"]
+        return ", ".join(parts + [f"{self._unchecked} unchecked"] * bool(self._unchecked))
 
     def rows(self) -> list[Row]:
-        """One for each claim. Those from a text also give its words and offsets, and list the
-        parts that were skipped since the row before; the last also lists those after it."""
-        rows: list[Row] = [
-            result_json(result, self.min_confidence) | {"corpus": self.corpus}
-            for result in self.results
-        ]
-        position = 0
-        for statement, _ in self.marked_text():
-            own = statement_json(statement)
-            if statement.result:
-                rows[position] |= {
-                    k: own[k] for k in ("text", "start", "end", "unclear_subject") if k in own
-                }
-                position += 1
-            else:
-                rows[min(position, len(rows) - 1)].setdefault("skipped_parts", []).append(own)
+        """One for each claim. Those from a text also give its words and offsets, and list the parts
+        that were skipped since the row before; the last also lists those after it. A text with
+        nothing to check has one row all the same, for its outcome."""
+        from fever_pipeline.formats.schema import ClaimRow, if_present, part_fields
+
+        shared = {"corpus": self.corpus, **if_present(gaps=list(self.gaps))}
+        if self.whole is None:
+            return [
+                ClaimRow.of_result(r, self.min_confidence, **shared).row() for r in self.results
+            ]
+        shared["outcome"] = self.whole.outcome
+        rows: list[Row] = []
+        skipped: list[Row] = []
+        for part in self.whole.statements:
+            if part.result is None:
+                skipped.append(part_fields(part).row())
+                continue
+            own = {name: getattr(part, name) for name in ("text", "start", "end", "spans")}
+            own |= if_present(unclear_subject=part.unclear_subject, skipped_parts=skipped)
+            rows.append(ClaimRow.of_result(part.result, self.min_confidence, **shared, **own).row())
+            skipped = []
+        rows = rows or [{"predicted_label": None, **shared}]
+        if skipped:
+            rows[-1].setdefault("skipped_parts", []).extend(skipped)
         return rows
+
+    @property
+    def _unchecked(self) -> int:
+        return sum(part.unchecked for part, _ in self.marked_text())
 
 
 def percent(probability: float) -> str:
@@ -78,7 +108,8 @@ def percent(probability: float) -> str:
 def citation(sentence: Sentence) -> str:
     """Where a sentence stands, apart from its title."""
     if sentence.source:
-        line = f"line {sentence.source_line}" if sentence.source_line else ""
+        unit = "row" if sentence.source.lower().endswith((".xlsx", ".csv", ".tsv")) else "line"
+        line = f"{unit} {sentence.source_line}" if sentence.source_line else ""
         return ", ".join(filter(None, [sentence.source, sentence.place, line]))
     if sentence.passage is not None:
         return f"item {sentence.passage + 1}, from character {(sentence.start or 0) + 1}"

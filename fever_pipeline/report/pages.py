@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from fever_pipeline.core.records import LABELS, Label
-from fever_pipeline.formats.record_json import Row
+from fever_pipeline.core.records import LABELS, Answer, Outcome
+from fever_pipeline.formats.fields import Row
 from fever_pipeline.report.evidence import is_routing_flat, shown_evidence, surroundings
 from fever_pipeline.report.findings import MARKS, Findings, citation, percent
 from fever_pipeline.report.links import line_anchor, served_link, source_link
+from fever_pipeline.report.marking import claim_pieces, row_pieces, source_words
+from fever_pipeline.scoring.audits import audited
 
-_AUDIT_EVIDENCE = 3
 _TEMPLATES = Path(__file__).parent / "templates"
 
 
@@ -43,10 +44,10 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     helpers: list[Any] = [citation, is_routing_flat, shown_evidence, surroundings]
-    helpers += [line_anchor, served_link, source_link]
+    helpers += [line_anchor, served_link, source_link, claim_pieces, row_pieces, source_words]
     environment.globals |= {"marks": MARKS, "labels": LABELS, "script_of": _script}
     environment.globals |= {helper.__name__: helper for helper in helpers}
-    environment.filters |= {"percent": percent, "deciding_first": _deciding_first}
+    environment.filters |= {"percent": percent}
     return environment
 
 
@@ -68,18 +69,19 @@ def check_page(findings: Findings) -> str:
     return render("check.html", findings=findings)
 
 
-def audit_page(answers: Sequence[tuple[object, str, Row]]) -> str:
-    """From each answer's id, text and output row. The worst come first."""
-    order = [Label.REFUTES, Label.NOT_ENOUGH_INFO, Label.SUPPORTS]
-    counts = Counter(row["predicted_label"] for _, _, row in answers)
+def audit_page(
+    answers: Sequence[tuple[object, Answer | None, Row]],
+    threshold: float | None,
+    max_risk: float | None,
+) -> str:
+    """From each answer's id, the answer and its output row. The riskiest come first."""
+    counts = Counter(row["outcome"] for _, _, row in answers)
     return render(
         "audit.html",
         answers=sorted(
-            answers, key=lambda a: (order.index(a[2]["predicted_label"]), a[2]["supported_share"])
+            answers, key=lambda each: (-audited(each[2]).is_flagged, -(each[2]["risk"] or 0))
         ),
-        summary=", ".join(f"{counts[label]} {label}" for label in order),
+        summary=", ".join(f"{counts[outcome]} {outcome}" for outcome in Outcome),
+        threshold=threshold,
+        max_risk=max_risk,
     )
-
-
-def _deciding_first(sentences: list[Row]) -> list[Row]:
-    return sorted(sentences, key=lambda sentence: -sentence.get("deciding", 0))[:_AUDIT_EVIDENCE]

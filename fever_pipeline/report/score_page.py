@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from fever_pipeline.corpus.pages import PageSource, page_title
-from fever_pipeline.formats.record_json import Row
+from fever_pipeline.formats.fields import Row
 from fever_pipeline.report.findings import percent
 from fever_pipeline.report.pages import render
 from fever_pipeline.report.score_text import headline_names, tables

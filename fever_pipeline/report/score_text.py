@@ -1,5 +1,6 @@
 """A run's figures as plain text, and the tables that the score page shows too."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from fever_pipeline.core.records import LABELS
@@ -67,12 +68,16 @@ def score_text(figures: Figures) -> str:
         lines.append(f"{'calibration_error':<20}{figures['calibration']['expected_error']:.6f}")
     lines.append(f"{'claims':<20}{figures['claims']}")
     for table in tables(figures):
-        grid = [["", *table.columns], *table.rows]
-        first, *widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
-        lines += ["", table.title]
-        for name, *cells in grid:
-            lines.append("  ".join(["", name.ljust(first), *map(str.rjust, cells, widths)]))
+        lines += ["", *table_lines(table)]
     return "\n".join(lines)
+
+
+def table_lines(table: Table) -> Iterator[str]:
+    grid = [["", *table.columns], *table.rows]
+    first, *widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
+    yield table.title
+    for name, *cells in grid:
+        yield "  ".join(["", name.ljust(first), *map(str.rjust, cells, widths)])
 
 
 def _number(value: float | None) -> str:

@@ -3,11 +3,21 @@
 import re
 import shutil
 import textwrap
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from pathlib import PureWindowsPath
 from typing import TYPE_CHECKING
 
-from fever_pipeline.core.records import LABELS, Explanation, Matrix, Result
+from fever_pipeline.core.records import (
+    LABELS,
+    OUTCOME_OF_LABEL,
+    Explanation,
+    Matrix,
+    Result,
+    Statement,
+)
 from fever_pipeline.report.findings import MARKS, Findings, citation, percent
+from fever_pipeline.text.normal_forms import shortened
 
 if TYPE_CHECKING:
     from fever_pipeline.corpus.pages import Page
@@ -16,6 +26,7 @@ if TYPE_CHECKING:
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _MAX_WIDTH = 100
 _TEXT_EVIDENCE = 2
+_QUOTED_CHARACTERS = 160
 
 
 def printable(text: str) -> str:
@@ -29,43 +40,70 @@ def page_text(page: "Page") -> str:
     return "\n".join(map(printable, lines))
 
 
-def findings_text(findings: Findings, explain: bool) -> str:
-    if findings.whole is None:
-        return "\n\n".join(
-            "\n".join(_claim(result, findings, explain)) for result in findings.results
-        )
+def quoted(words: str) -> str:
+    return f'"{shortened(" ".join(words.split()), _QUOTED_CHARACTERS)}"'
+
+
+def claims_report(findings: Findings, explain: bool) -> str:
+    reports = ("\n".join(_claim(result, findings, explain)) for result in findings.results)
+    return "\n\n".join([*reports, *map(printable, findings.gaps)])
+
+
+def text_report(findings: Findings, name: str, shows_all: bool, explain: bool) -> str:
+    """A line for each problem, in the form that editors jump to, and then the tally."""
+    line_starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", findings.text))]
     lines = []
-    for piece in findings.whole.statements:
-        if (result := piece.result) is None:
-            lines.append(_wrapped(f"[skipped: {piece.skipped}] {piece.text}", "  "))
-            continue
-        verdict = result.verdict
-        review = ", needs review" if findings.needs_review(result) else ""
-        lines.append(
-            _wrapped(
-                f"[{verdict.label} {percent(verdict.confidence)}{review}] {piece.text}",
-                f"{MARKS[verdict.label]} ",
-            )
+    for part, _ in findings.marked_text():
+        at = part.spans[0].start if part.spans else part.start
+        line = bisect_right(line_starts, at)
+        place = f"{name}:{line}:{at - line_starts[line - 1] + 1}"
+        is_doubted = part.result and findings.needs_review(part.result)
+        if part.spans or part.unchecked or is_doubted or shows_all:
+            lines.append(printable(f"{place}: {_finding(part, findings)}"))
+        if shows_all and part.result:
+            lines += _evidence(part.result, explain, None if explain else _TEXT_EVIDENCE)
+    tally = f"According to {findings.corpus}: {findings.summary()}."
+    return "\n".join([*lines, *map(printable, [*findings.gaps, tally])])
+
+
+def _finding(part: Statement, findings: Findings) -> str:
+    if (result := part.result) is None:
+        return (
+            f"{'unchecked' if part.unchecked else 'skipped'} ({part.skipped}): {quoted(part.text)}"
         )
-        if piece.unclear_subject:
-            lines.append("    Its subject is unclear, so it was checked as written.")
-        elif result.claim.text != piece.text:
-            lines.append(_wrapped(f"checked as: {result.claim.text}", "    "))
-        lines += _evidence(result, explain, None if explain else _TEXT_EVIDENCE)
-    return "\n".join(
-        [*lines, "", printable(f"According to {findings.corpus}: {findings.summary()}.")]
+    verdict = result.verdict
+    words = ", ".join(quoted(findings.text[each.start : each.end]) for each in part.spans)
+    notes = ["close call"] * verdict.is_close_call + ["needs review"] * findings.needs_review(
+        result
     )
+    notes += ["its subject is unclear"] * part.unclear_subject
+    finding = (
+        f"{OUTCOME_OF_LABEL[verdict.label]}: {words or quoted(part.text)}{_source_says(result)}"
+    )
+    return finding + f" ({', '.join(notes)})" * bool(notes)
+
+
+def _source_says(result: Result) -> str:
+    if (says := result.verdict.source_says) is None:
+        return ""
+    sentence = result.evidence[says.sentence]
+    is_file = sentence.source and "://" not in sentence.source
+    source = PureWindowsPath(sentence.source).name if is_file else sentence.title or "the source"
+    return f"; {source} says {quoted(says.text)}"
 
 
 def _claim(result: Result, findings: Findings, explain: bool) -> Iterator[str]:
-    verdict = result.verdict
-    yield _wrapped(result.claim.text, "")
+    verdict, claim = result.verdict, result.claim.text
+    yield _wrapped(claim, "")
     review = " - needs review" if findings.needs_review(result) else ""
     yield printable(
         f"{MARKS[verdict.label]} {verdict.label} ({percent(verdict.confidence)}), "
         f"according to {findings.corpus}{review}"
     )
-    yield from _evidence(result, explain, None)
+    if verdict.source_says:
+        words = ", ".join(quoted(claim[each.start : each.end]) for each in verdict.spans)
+        yield _wrapped(f"wrong: {words}{_source_says(result)}", "  ")
+    yield from _evidence(result.deciding_first(), explain, None)
 
 
 def _evidence(result: Result, explain: bool, limit: int | None) -> Iterator[str]:

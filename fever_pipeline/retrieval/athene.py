@@ -13,6 +13,7 @@ from fever_pipeline.corpus.pages import page_id, split_title
 from fever_pipeline.corpus.wiki.corpus import WikiCorpus
 from fever_pipeline.retrieval.wiki_linker import stored_pages
 from fever_pipeline.text.normal_forms import stems
+from fever_pipeline.text.settings import in_setting
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -32,7 +33,7 @@ class AtheneRetriever:
         return digest("athene", 1, self._model, self._wiki.fingerprint, index)
 
     def retrieve(self, claims: Sequence[Claim]) -> list[list[str]]:
-        return [self._pages(claim.text) for claim in claims]
+        return [self._pages(in_setting(claim)) for claim in claims]
 
     def mentions(self, claim: str) -> list[str]:
         """Every noun phrase, the words before the main verb, and the whole claim."""

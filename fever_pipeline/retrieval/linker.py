@@ -12,6 +12,7 @@ from fever_pipeline.corpus.search import Hit
 from fever_pipeline.corpus.shortlist import shortlist
 from fever_pipeline.text.mentions import Span, spans
 from fever_pipeline.text.normal_forms import name_key, terms
+from fever_pipeline.text.settings import in_setting
 
 PAGES_PER_CLAIM = 5
 MAX_PAGES = 25
@@ -82,7 +83,7 @@ class LinkingRetriever:
         self.fingerprint = digest("linker", 2, asdict(self._weights), index.fingerprint)
 
     def retrieve(self, claims: Sequence[Claim]) -> list[list[str]]:
-        return [self._retrieve(claim.text) for claim in claims]
+        return [self._retrieve(in_setting(claim)) for claim in claims]
 
     def _retrieve(self, claim: str) -> list[str]:
         linked = self._pages(claim)

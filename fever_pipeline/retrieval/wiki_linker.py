@@ -12,6 +12,7 @@ from fever_pipeline.corpus.wiki.corpus import EXTRACTS_PER_REQUEST, WikiCorpus
 from fever_pipeline.retrieval.linker import PAGES_PER_CLAIM, Weights
 from fever_pipeline.text.mentions import Span, spans
 from fever_pipeline.text.normal_forms import name_key, terms
+from fever_pipeline.text.settings import in_setting
 from fever_pipeline.text.words import english
 
 _SEARCHED_NAMES = 2
@@ -40,7 +41,7 @@ class WikiLinker:
         )
 
     def retrieve(self, claims: Sequence[Claim]) -> list[list[str]]:
-        return [self._pages(claim.text) for claim in claims]
+        return [self._pages(in_setting(claim)) for claim in claims]
 
     def _pages(self, claim: str) -> list[str]:
         every_span = sorted(spans(claim), key=lambda span: (-span.proper, span.start, -span.end))

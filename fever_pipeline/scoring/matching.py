@@ -4,7 +4,11 @@ import logging
 from pathlib import Path
 
 from fever_pipeline.core.errors import FeverError
+from fever_pipeline.formats.answer_labels import LABEL_COLUMNS
 from fever_pipeline.formats.claim_file import ClaimFile, ReadOptions
+from fever_pipeline.formats.decoding import STANDARD_STREAM
+from fever_pipeline.formats.fields import by_field_key
+from fever_pipeline.formats.rows import read_rows
 from fever_pipeline.scoring import parsers
 from fever_pipeline.scoring.gold import Gold
 from fever_pipeline.scoring.prediction import Outcome
@@ -12,6 +16,17 @@ from fever_pipeline.text.normal_forms import name_key, tidy
 
 _PREDICTION_COLUMNS = ("predicted_label", "predicted_evidence", "predicted_pages")
 _log = logging.getLogger(__name__)
+
+
+def is_about_answers(predictions: Path, gold: Path) -> bool:
+    """By the gold file's first row, or the other's if that is standard input, which is read
+    once."""
+    if str(gold) == STANDARD_STREAM:
+        first = next(read_rows(predictions, (*_PREDICTION_COLUMNS, "outcome")), None)
+        return first is not None and "outcome" in first.fields
+    first = next(read_rows(gold, ("label", *LABEL_COLUMNS), allow_plain_lines=False), None)
+    fields = by_field_key(first.fields) if first else {}
+    return "claim" not in fields and not fields.keys().isdisjoint(LABEL_COLUMNS)
 
 
 def read_gold(path: Path, options: ReadOptions) -> list[Gold]:

@@ -4,9 +4,8 @@ import unicodedata
 from typing import Any
 
 from fever_pipeline.core.records import LABELS, Claim, Label
-from fever_pipeline.formats.fields import RowError, parse_label
+from fever_pipeline.formats.fields import Row, RowError, parse_label
 from fever_pipeline.formats.parsers import claim, from_stage, sentences
-from fever_pipeline.formats.record_json import Row
 from fever_pipeline.scoring.gold import Gold, Pointer
 from fever_pipeline.scoring.prediction import Prediction
 

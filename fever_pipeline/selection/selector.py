@@ -10,9 +10,12 @@ from fever_pipeline.corpus.shortlist import PassageShortlister, shortlist
 from fever_pipeline.models.hop_scores import hop_query, hop_score
 from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.selection import ranking
+from fever_pipeline.selection.columns import with_column
+from fever_pipeline.selection.covering import covering
 from fever_pipeline.selection.neighbours import neighbours
 from fever_pipeline.selection.second_hop import Hop, hops
 from fever_pipeline.text.normal_forms import terms
+from fever_pipeline.text.settings import in_setting
 from fever_pipeline.text.words import english
 
 _ANCHORS = 2
@@ -23,13 +26,13 @@ _CLEAR_SCORE = 2.9
 @dataclass(frozen=True)
 class ShortlistSizes:
     """How many sentences the ranker reads: from articles, one hop away, and from documents.
-    With a `first_look`, it reads the rest of the articles' shortlist only if so many hold no
+    With a `ranked_first`, it reads the rest of the articles' shortlist only if so many hold no
     sentence that clearly bears on the claim."""
 
     shortlist: int
     hop_shortlist: int
     passage_shortlist: int
-    first_look: int | None = None
+    ranked_first: int | None = None
 
 
 class RankingSelector:
@@ -41,7 +44,7 @@ class RankingSelector:
     @property
     def fingerprint(self) -> str:
         parts = asdict(self._sizes), self._ranker.fingerprint, self._corpus.fingerprint
-        return digest("selector", 5, *parts)
+        return digest("selector", 6, *parts)
 
     def load(self) -> None:
         english()
@@ -50,21 +53,26 @@ class RankingSelector:
     def select(
         self, claims: Sequence[Claim], pages: Sequence[Sequence[str]]
     ) -> list[list[Sentence]]:
-        texts = [claim.text for claim in claims]
+        texts = list(map(in_setting, claims))
         loaded = [self._corpus.pages(list(dict.fromkeys(ids))) for ids in pages]
         ranked = self._ranked(texts, loaded)
         if self._sizes.hop_shortlist:
             ranked = self._add_hops(texts, ranked, list(map(self._hops, texts, ranked, loaded)))
-        return list(map(self._five, ranked, loaded))
+        return list(map(self._best_evidence, claims, ranked, loaded))
 
-    def _five(self, ranked: list[Sentence], pages: list[Page]) -> list[Sentence]:
+    def _best_evidence(
+        self, claim: Claim, ranked: list[Sentence], pages: list[Page]
+    ) -> list[Sentence]:
         passages = {page.id for page in pages if page.origin is not Origin.ARTICLE}
+        if ranked and all(each.page in passages for each in ranked[:MAX_EVIDENCE]):
+            own = [page for page in pages if page.id in passages]
+            return with_column(claim.text, covering(claim, ranked, own), own)
         found = ranking.best_first(ranked + neighbours(ranked[:1], pages))
         return ranking.without_lead_ins(ranking.spread_over_articles(found, passages), MAX_EVIDENCE)
 
     def _ranked(self, claims: list[str], pages: list[list[Page]]) -> list[list[Sentence]]:
         firsts, rests = [], []
-        look = self._sizes.first_look or self._sizes.shortlist
+        look = self._sizes.ranked_first or self._sizes.shortlist
         for claim, own in zip(claims, pages, strict=True):
             articles = [page for page in own if page.origin is Origin.ARTICLE]
             passages = PassageShortlister([p for p in own if p.origin is not Origin.ARTICLE])

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from typing import NamedTuple
 
-from fever_pipeline.core.records import Claim, Result
-from fever_pipeline.corpus.context import ContextPages
-from fever_pipeline.pipeline.review import ServedPipeline
+from fever_pipeline.core.records import Result
+from fever_pipeline.corpus.query import Query
+from fever_pipeline.server.served import Served
 
 _BATCH_CLAIMS = 32
 
@@ -18,20 +18,14 @@ class QueueFullError(Exception):
 
 
 class _Job(NamedTuple):
-    claims: Sequence[Claim]
+    claims: Sequence[Query]
     explain: bool
-    context: ContextPages | None
     future: "Future[list[Result]]"
-
-    @property
-    def settings(self) -> object:
-        """Jobs share a batch only if these are equal."""
-        return self.explain, self.context
 
 
 class Batcher:
-    def __init__(self, pipeline: ServedPipeline, max_queue: int) -> None:
-        self._pipeline = pipeline
+    def __init__(self, served: Served, max_queue: int) -> None:
+        self._served = served
         self.max_queue = max_queue
         self._jobs: deque[_Job] = deque()
         self._changed = threading.Condition()
@@ -49,11 +43,9 @@ class Batcher:
                 f"The queue holds {waiting} of at most {self.max_queue} claims. Try again shortly."
             )
 
-    def submit(
-        self, claims: Sequence[Claim], explain: bool, context: ContextPages | None
-    ) -> "Future[list[Result]]":
+    def submit(self, claims: Sequence[Query], explain: bool) -> "Future[list[Result]]":
         """Cancelling the future takes the claims out of the queue."""
-        job = _Job(claims, explain, context, Future())
+        job = _Job(claims, explain, Future())
         job.future.add_done_callback(self._drop_cancelled)
         with self._changed:
             self._jobs.append(job)
@@ -76,9 +68,7 @@ class Batcher:
             self._changed.wait_for(lambda: self._jobs)
             jobs = [self._jobs.popleft()]
             size = len(jobs[0].claims)
-            while (
-                self._jobs and self._jobs[0].settings == jobs[0].settings and size < _BATCH_CLAIMS
-            ):
+            while self._jobs and self._jobs[0].explain == jobs[0].explain and size < _BATCH_CLAIMS:
                 jobs.append(self._jobs.popleft())
                 size += len(jobs[-1].claims)
             self.batches += 1
@@ -87,7 +77,7 @@ class Batcher:
     def _answer(self, jobs: list[_Job]) -> None:
         claims = [claim for job in jobs for claim in job.claims]
         try:
-            results = self._pipeline.run(claims, jobs[0].explain, jobs[0].context)
+            results = list(self._served.current.results(claims, jobs[0].explain))
         except Exception as error:
             # One request's fault must not fail those that shared its batch.
             if len(jobs) == 1:

@@ -11,10 +11,12 @@ _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 class Limits(NamedTuple):
-    """The first two are the JSON API's, and the others the page's."""
+    """The first four are the JSON API's, and the others the page's."""
 
     json_bytes: int = 256 << 10
     claims: int = 100
+    audit_bytes: int = 8 << 20
+    answers: int = 100
     form_bytes: int = 20 << 20
     files: int = 20
     text_characters: int = 200_000
@@ -56,6 +58,9 @@ class Guard:
         if request.url.path == "/":
             is_over, detail = size > LIMITS.form_bytes + _FORM_FRAME_BYTES, FORM_TOO_LARGE
         else:
-            is_over = size > LIMITS.json_bytes
-            detail = f"The request is over {LIMITS.json_bytes >> 10} KB. Send it in parts."
+            limit = LIMITS.audit_bytes if request.url.path == "/audit" else LIMITS.json_bytes
+            is_over, detail = (
+                size > limit,
+                f"The request is over {limit >> 10} KB. Send it in parts.",
+            )
         return (HTTPStatus.REQUEST_ENTITY_TOO_LARGE, detail) if is_over else None

@@ -12,26 +12,27 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, StreamingResponse
 from starlette.requests import ClientDisconnect
 
+from fever_pipeline.answers.finish import Rules
 from fever_pipeline.core.errors import FeverError
-from fever_pipeline.core.records import Statement, TextResult
+from fever_pipeline.core.records import Answer
 from fever_pipeline.corpus.demo import EXAMPLES
 from fever_pipeline.corpus.index import Index
-from fever_pipeline.pipeline import review, texts
-from fever_pipeline.pipeline.review import ServedPipeline
+from fever_pipeline.corpus.pages import Page
 from fever_pipeline.report.downloads import downloads
-from fever_pipeline.report.findings import CONTEXT_NAME, Findings
+from fever_pipeline.report.findings import Findings
 from fever_pipeline.report.links import line_anchor
 from fever_pipeline.report.pages import fragment, render
 from fever_pipeline.server.batcher import Batcher
-from fever_pipeline.server.checks import split, turns
+from fever_pipeline.server.checks import start_check, turns
 from fever_pipeline.server.form import Form, read_form
 from fever_pipeline.server.limits import FORM_TOO_LARGE, LIMITS
+from fever_pipeline.server.served import Served
 
 _STREAM = "application/x-ndjson"
 _TITLES = 60
 
 
-def web_routes(served: ServedPipeline, batcher: Batcher) -> APIRouter:
+def web_routes(served: Served, batcher: Batcher) -> APIRouter:
     router = APIRouter(include_in_schema=False)
 
     @router.get("/")
@@ -72,7 +73,7 @@ def web_routes(served: ServedPipeline, batcher: Batcher) -> APIRouter:
 
 
 def _app_page(
-    served: ServedPipeline,
+    served: Served,
     form: Form,
     findings: Findings | None = None,
     refusal: HTTPException | None = None,
@@ -83,12 +84,13 @@ def _app_page(
         size = f"{count:,} {'page' if index.has_articles else 'passage'}{'s' * (count != 1)}"
     html = render(
         "app.html",
-        corpus=served.current.corpus_name,
+        corpus=served.current.builder.corpus_name,
         size=size,
         examples=EXAMPLES if served.is_demo else (),
         limits=LIMITS,
         too_large=FORM_TOO_LARGE,
         text=form.text,
+        question=form.question,
         context=form.context,
         findings=findings,
         error=refusal.detail if refusal else "",
@@ -106,7 +108,7 @@ def _titles(index: Index | None, words: str) -> dict[str, Any]:
 
 
 async def _growing_findings(
-    served: ServedPipeline, batcher: Batcher, request: Request, form: Form
+    served: Served, batcher: Batcher, request: Request, form: Form
 ) -> AsyncIterator[Findings]:
     """First the text with no verdicts, and then with more after each turn."""
     text = form.text
@@ -116,29 +118,21 @@ async def _growing_findings(
             f"The text has {len(text):,} characters, and the limit is {LIMITS.text_characters:,}. "
             "Check it in parts.",
         )
-    pieces, claims = await run_in_threadpool(split, text, LIMITS.statements)
-    context, gaps = await run_in_threadpool(form.sources)
-    pipeline = await run_in_threadpool(lambda: served.current)
-    parts = [Statement(p.start, p.end, text[p.start : p.end], None, p.skipped) for p in pieces]
-    waiting = (position for position, piece in enumerate(pieces) if piece.claim)
-    corpus = CONTEXT_NAME if context else pipeline.corpus_name
-    findings = Findings([], corpus, None, text, TextResult(tuple(parts)), gaps=gaps)
+    context = await run_in_threadpool(form.sources)
+    answer = Answer(text, form.question)
+    check = await run_in_threadpool(
+        start_check, served, answer, Rules(), LIMITS.statements, context
+    )
+    chain = await run_in_threadpool(lambda: served.current)
+    findings = await run_in_threadpool(Findings.of_check, check)
     yield findings
     # Explaining costs several times as much, and is for a close look at one claim.
-    explain = len(claims) == 1 and pipeline.can_explain
-    async for results in turns(batcher, request, claims, explain, context):
-        checked = list(findings.results)
-        for result, position in zip(results, waiting, strict=False):
-            (parts[position],) = texts.text_result(text, [pieces[position]], [result]).statements
-            checked.append(parts[position].result or result)
-        passages = await run_in_threadpool(review.passages, pipeline, results, context)
-        findings = replace(
-            findings,
-            results=checked,
-            whole=TextResult(tuple(parts)),
-            passages={**findings.passages, **passages},
-        )
-        yield findings
+    explain = len(check.queries) == 1 and chain.can_explain
+    passages: dict[str, Page] = {}
+    async for results in turns(served, batcher, request, check.queries, explain):
+        check.add(results)
+        passages |= await run_in_threadpool(chain.passages, results, context)
+        yield replace(await run_in_threadpool(Findings.of_check, check), passages=passages)
 
 
 async def _events(growing: AsyncIterator[Findings]) -> AsyncIterator[str]:

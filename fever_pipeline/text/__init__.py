@@ -1,1 +1,1 @@
-"""Plain text: its normal forms, sentences, mentions and statements."""
+"""Plain text: its normal forms, sentences, mentions, and what makes a valid claim."""

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 
 from fever_pipeline.text.normal_forms import nfc
 
@@ -12,9 +13,11 @@ Span = tuple[int, int]
 
 _MARKUP = re.compile(
     r"</?[a-zA-Z][\w-]*(?:\s[^<>]{0,500})?/?>|(?<=\])\([^()\n]{0,500}\)|\[\^\w{1,20}\]:?|"
-    r"^[ \t>]*(?:\d{1,3}[.)]|[-*+] \[[xX ]\])(?=\s)|^(?:```|~~~)\w*|&#?\w{1,8};",
+    r"^[ \t>]*[-*+] \[[xX ]\](?=\s)|^[ \t]*(?:```|~~~)\w*|&#?\w{1,8};",
     re.M,
 )
+_LIST_NUMBERS = re.compile(r"(?:\W*\d{1,9}(?:[.)\ufe0f]|$))*\W*")
+_WORD = re.compile(r"[^\W_]+")
 _OPENERS = "\"'\u201c\u2018([$\u00a3\u20ac"
 _CLOSING = re.compile(
     r"(?:[*_`]{0,3}|\]\([^()\n]{0,500}\)|</\w+>)?[.,:;!?%)\"'\u201d\u2019\u2026\u0300-\u036f]+|\]\([^()\n]{0,500}\)"
@@ -65,7 +68,9 @@ class Aligner:
         for low, high in zip(ends, starts, strict=True):
             first, last = bisect_left(self._offsets, low), bisect_left(self._offsets, high)
             if first < last:
-                yield self._offsets[first], self._offsets[last - 1] + 1
+                start, end = self._offsets[first], self._offsets[last - 1] + 1
+                if not _LIST_NUMBERS.fullmatch(self._source, start, end):
+                    yield start, end
 
     def _loosely(self, letters: str, limit: int) -> Span:
         """The source has more here than was read, such as struck words: match a piece at a time."""
@@ -81,6 +86,30 @@ class Aligner:
                     break
             letters = letters[size:]
         return (start, position) if start >= 0 else (len(self._offsets),) * 2
+
+
+def carried_over(span: Span, plain: str, written: str) -> Span | None:
+    """Where the words in a span of `plain` stand in `written`, the same sentence with other markup,
+    spacing or column names. None if it has none of them."""
+    if (start := written.find(plain)) >= 0:
+        return start + span[0], start + span[1]
+    ours, theirs = list(_WORD.finditer(plain)), list(_WORD.finditer(_MARKUP.sub(_visible, written)))
+    a, b = ([nfc(word[0]).casefold() for word in words] for words in (ours, theirs))
+    pairs = [
+        (ours[i + n], theirs[j + n])
+        for i, j, size in SequenceMatcher(None, a, b, autojunk=False).get_matching_blocks()
+        for n in range(size)
+        if span[0] < ours[i + n].end() and ours[i + n].start() < span[1]
+    ]
+    if not pairs:
+        return None
+    # Signs at the ends, as in "$5" or "5%", come along if they are written alike.
+    before, after = plain[span[0] : pairs[0][0].start()], plain[pairs[-1][0].end() : span[1]]
+    start, end = pairs[0][1].start(), pairs[-1][1].end()
+    return (
+        start - len(before) * written.endswith(before, 0, start),
+        end + len(after) * written.startswith(after, end),
+    )
 
 
 def _visible(markup: re.Match[str]) -> str:

@@ -8,6 +8,12 @@ MAX_CLAIM_CHARACTERS = 1000
 # Symbols and other scripts cost a token a character. This errs high, and needs no model.
 _TOKEN_ESTIMATE = re.compile(r"[A-Za-z]{1,3}|\S")
 _MAX_ESTIMATED_TOKENS = 440
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def has_half_a_character(text: str) -> bool:
+    """Bytes that were not UTF-8, and broken JSON escapes, leave such halves."""
+    return bool(_SURROGATE.search(text))
 
 
 def claim_problem(text: str) -> str | None:
@@ -22,7 +28,7 @@ def claim_problem(text: str) -> str | None:
         and len(_TOKEN_ESTIMATE.findall(text)) > _MAX_ESTIMATED_TOKENS
     ):
         return "the claim has too many symbols and digits for the models to read whole. Shorten it."
-    if any("\ud800" <= character <= "\udfff" for character in text):
+    if has_half_a_character(text):
         return "the claim holds bytes that are not text. Save or type it as UTF-8."
     if not tidy(text):
         return "the claim is empty. Write one, or remove it."

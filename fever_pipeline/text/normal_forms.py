@@ -37,6 +37,13 @@ def tidy(text: str) -> str:
     return " ".join(nfc(text).translate(_PLAIN_CHARACTERS).split())
 
 
+def shortened(text: str, limit: int) -> str:
+    """A long text keeps its start, which has the subject, and its end, which leads on."""
+    if len(text) <= limit:
+        return text
+    return f"{text[: limit // 2].rpartition(' ')[0]} ... {text[-limit // 2 :].partition(' ')[2]}"
+
+
 def terms(text: str) -> list[str]:
     """Stems of the content words."""
     return TERM_ANALYZER.analyze(text)

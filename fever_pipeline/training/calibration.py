@@ -1,31 +1,80 @@
-"""Turn a head's scores into probabilities that mean what they say."""
+"""Fits that make probabilities mean what they say: of a head, a verifier and an answer's risk."""
+
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor
 
-from fever_pipeline.verification.capsules import label_loss
-from fever_pipeline.verification.heads import Head
+from fever_pipeline.core.records import LABELS, Label, Verdict
+from fever_pipeline.verification.calibration import Odds, Risk, log_shares, risk_features
+from fever_pipeline.verification.hgrga.capsules import label_loss
+from fever_pipeline.verification.hgrga.heads import Head
 
 # Keeps the fit finite on a dev set so small that the head gets all of it right.
 _SHRINKAGE = 0.01
+# Draws the odds towards the verifier's own, as strongly as a few rows would.
+_PRIOR_ROWS = 3.0
 
 
-@torch.enable_grad()
 def calibrate(head: Head, scores: Tensor, allowed: Tensor, shift_labels: bool) -> None:
     """Fit a temperature, and with `shift_labels` a bias for each label, by likelihood."""
     scores, allowed = scores.detach().cpu().double(), allowed.cpu()
     log_scale = torch.zeros((), dtype=torch.float64, requires_grad=True)
     bias = torch.zeros(scores.shape[1], dtype=torch.float64, requires_grad=shift_labels)
-    optimizer = torch.optim.LBFGS([log_scale, bias], max_iter=100, line_search_fn="strong_wolfe")
 
     def loss() -> Tensor:
-        optimizer.zero_grad()
-        logits = log_scale.exp() * scores + bias
         penalty = _SHRINKAGE * (log_scale.exp() ** 2 + (bias**2).sum())
-        total = len(logits) * label_loss(logits, allowed) + penalty
+        return len(scores) * label_loss(log_scale.exp() * scores + bias, allowed) + penalty
+
+    _minimise(loss, [log_scale, bias])
+    head.scale.copy_(log_scale.detach().exp().float())
+    head.bias.copy_(bias.detach().float())
+
+
+def fitted_odds(verdicts: Sequence[Verdict], labels: Sequence[Sequence[Label]]) -> Odds:
+    """Any of a row's `labels` is right."""
+    logs = torch.tensor(list(map(log_shares, verdicts)), dtype=torch.float64)
+    allowed = torch.tensor([[label in own for label in LABELS] for own in labels])
+    same = torch.eye(len(LABELS), dtype=torch.float64)
+    weights, bias = same.clone().requires_grad_(), same.new_zeros(len(LABELS), requires_grad=True)
+
+    def loss() -> Tensor:
+        penalty = _PRIOR_ROWS * ((weights - same) ** 2).sum() + _SHRINKAGE * (bias**2).sum()
+        return len(logs) * label_loss(logs @ weights.T + bias, allowed) + penalty
+
+    _minimise(loss, [weights, bias])
+    first, second, third = map(_rounded, weights)
+    return Odds((first, second, third), _rounded(bias), len(verdicts))
+
+
+def fitted_risk(supports: Sequence[Sequence[float]], is_wrong: Sequence[bool]) -> Risk:
+    """`supports` has each answer's statements' probabilities of SUPPORTS."""
+    features = torch.tensor(list(map(risk_features, supports)), dtype=torch.float64)
+    targets = torch.tensor(is_wrong, dtype=torch.float64)
+    weights, bias = (features.new_zeros(size, requires_grad=True) for size in (3, 1))
+
+    def loss() -> Tensor:
+        logits = features @ weights + bias
+        fit = torch.nn.functional.binary_cross_entropy_with_logits(logits, targets, reduction="sum")
+        return fit + (weights**2).sum()
+
+    _minimise(loss, [weights, bias])
+    return Risk(_rounded(weights), round(bias.item(), 4), len(supports))
+
+
+@torch.enable_grad()
+def _minimise(loss: Callable[[], Tensor], weights: list[Tensor]) -> None:
+    optimizer = torch.optim.LBFGS(weights, max_iter=200, line_search_fn="strong_wolfe")
+
+    def step() -> Tensor:
+        optimizer.zero_grad()
+        total = loss()
         total.backward()  # type: ignore[no-untyped-call]
         return total
 
-    optimizer.step(loss)  # type: ignore[no-untyped-call]
-    head.scale.copy_(log_scale.detach().exp().float())
-    head.bias.copy_(bias.detach().float())
+    optimizer.step(step)  # type: ignore[no-untyped-call]
+
+
+def _rounded(values: Tensor) -> tuple[float, float, float]:
+    first, second, third = (round(value, 4) for value in values.tolist())
+    return first, second, third

@@ -12,6 +12,7 @@ from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.scoring.gold import Gold
 from fever_pipeline.text.normal_forms import terms, tidy
 from fever_pipeline.training.datasets import RETRIEVED_SET, Case
+from fever_pipeline.training.invented.statements import INVENTED_SET
 
 _POOL_SHORTLIST = 16
 _PRONOUN_START = re.compile(
@@ -77,6 +78,8 @@ def varied(case: Case, seed: int) -> Case:
         deciding_first = sorted(range(len(case.evidence)), key=lambda i: not case.deciding[i])
         count = max(draw.choice(_SENTENCES_READ), case.deciding.count(True))
         case = case.only(sorted(deciding_first[:count]))
+    elif case.is_from_context or case.claim.setting or case.set_name == INVENTED_SET:
+        return case
     elif draw.random() < _PRUNED_SHARE:
         case = _without_strays(case)
     if _is_one_pronouns_sentence(case) and draw.random() < _NAMELESS_SHARE:

@@ -3,20 +3,20 @@ answers with their context."""
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fever_pipeline.core.records import LABELS, Claim, Label, Sentence
+from fever_pipeline.core.records import LABELS, Answer, Claim, Label, Sentence, Span
 from fever_pipeline.corpus.context import ContextPages
 from fever_pipeline.formats import answers, parsers
+from fever_pipeline.formats.answer_labels import AnswerLabel, answer_label
 from fever_pipeline.formats.claim_file import ClaimFile, ReadOptions, parse_cell
-from fever_pipeline.formats.fields import RowError, by_field_key, parse_label
-from fever_pipeline.formats.record_json import Row
+from fever_pipeline.formats.fields import Row, RowError, by_field_key, parse_label
 from fever_pipeline.scoring.gold import Gold
 from fever_pipeline.scoring.parsers import gold
 from fever_pipeline.text.normal_forms import tidy
-from fever_pipeline.training.marked_answers import Span, labelled_statements, marked_spans
+from fever_pipeline.training.marked_answers import labelled_statements
 
 RETRIEVED_SET, GIVEN_SET, ANSWERS_SET = "fever", "given", "answers"
 
@@ -28,6 +28,7 @@ class Case:
     `deciding` says of each sentence whether it decides the claim, or None where that is unknown.
     With `take`, the evidence is a pool from which that many sentences are to be picked.
     With a `context`, the evidence is yet to be selected from that.
+    `wrong` are the claim's wrong words and `source_says` the evidence's against them, if known.
     """
 
     claim: Claim
@@ -37,28 +38,44 @@ class Case:
     set_name: str = GIVEN_SET
     take: int | None = None
     context: ContextPages | None = field(default=None, compare=False)
+    wrong: tuple[Span, ...] = ()
+    source_says: str = ""
+
+    @property
+    def is_from_context(self) -> bool:
+        return any(sentence.passage is not None for sentence in self.evidence)
 
     def only(self, kept: Iterable[int]) -> "Case":
         positions = list(kept)
         evidence = tuple(self.evidence[i] for i in positions)
         deciding = tuple(self.deciding[i] for i in positions)
-        return Case(self.claim, self.labels, evidence, deciding, self.set_name)
+        return replace(self, evidence=evidence, deciding=deciding, take=None)
 
 
 Labelled = Gold | Case
 
 
-class _MarkedAnswer(NamedTuple):
+class LabelledAnswer(NamedTuple):
     id: int | str
-    text: str
-    context: ContextPages
-    spans: list[Span]
+    answer: Answer
+    label: AnswerLabel
     set_name: str
 
     def cases(self) -> list[Case]:
+        context = ContextPages(self.answer.context or [])
         return [
-            Case(Claim(self.id, claim), labels, (), (), self.set_name, context=self.context)
-            for claim, labels in labelled_statements(self.text, self.spans)
+            Case(
+                Claim(self.id, text, setting),
+                labels,
+                (),
+                (),
+                self.set_name,
+                None,
+                context,
+                wrong,
+                says,
+            )
+            for text, setting, labels, wrong, says in labelled_statements(self.answer, self.label)
         ]
 
 
@@ -71,24 +88,26 @@ def allowed_labels(row: Labelled) -> tuple[Label, ...]:
 
 
 def read_labelled(path: Path, options: ReadOptions) -> list[Labelled]:
-    header = (options.claim_column, *answers.ANSWER_COLUMNS)
+    """An answer gives a claim for each of its statements."""
     rows: list[Labelled] = []
-    for _, row in ClaimFile(path, _labelled_or_marked, options, header):
-        rows += row.cases() if isinstance(row, _MarkedAnswer) else [row]
+    for row in read_claims_and_answers(path, options):
+        rows += row.cases() if isinstance(row, LabelledAnswer) else [row]
     return rows
 
 
-def _labelled_or_marked(row: Row) -> Labelled | _MarkedAnswer:
-    if "claim" in row:
-        return _labelled(row)
+def read_claims_and_answers(path: Path, options: ReadOptions) -> list[Labelled | LabelledAnswer]:
+    header = (options.claim_column, *answers.ANSWER_COLUMNS)
+    return [row for _, row in ClaimFile(path, _claim_or_answer, options, header)]
+
+
+def _claim_or_answer(row: Row) -> Labelled | LabelledAnswer:
     fields = by_field_key(row)
-    if "spans" not in fields:
+    if "claim" in row or not fields.keys() & set(answers.ANSWER_COLUMNS):
         return _labelled(row)
-    text, context = answers.answer(row)
+    answer = answers.answer(row)
+    label = answer_label(row, len(answer.text))
     name = str(fields.get("set") or fields.get("task") or ANSWERS_SET)
-    return _MarkedAnswer(
-        row["id"], text, ContextPages(context), marked_spans(fields["spans"], text), name
-    )
+    return LabelledAnswer(row["id"], answer, label, name)
 
 
 def _labelled(row: Row) -> Labelled:
@@ -100,7 +119,7 @@ def _labelled(row: Row) -> Labelled:
     if take is not None and not re.fullmatch(r"[1-9][0-9]{0,3}", str(take)):
         raise RowError("`take` is not a number of sentences. Write one, such as 5.")
     return Case(
-        Claim(claim.id, tidy(claim.text)),
+        replace(claim, text=tidy(claim.text)),
         _labels(row),
         tuple(sentence for sentence, _ in given),
         tuple(deciding for _, deciding in given),

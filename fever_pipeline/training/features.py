@@ -13,8 +13,8 @@ from fever_pipeline.core.progress import progress
 from fever_pipeline.models.folder import Tensors
 from fever_pipeline.models.runtime import Runtime, tensors_hash
 from fever_pipeline.models.spec import EncoderSpec, NodeTokens
-from fever_pipeline.verification.graph import GraphInput
-from fever_pipeline.verification.model import Vectors
+from fever_pipeline.verification.hgrga.graph import GraphInput
+from fever_pipeline.verification.hgrga.model import Vectors
 
 _BATCH = 64
 
@@ -40,7 +40,7 @@ def features(
     with progress("encode", "input", len(inputs), shown) as bar:
         for batch in batched(inputs, _BATCH):
             keys = [f"vector:{digest(fingerprint, each)}" for each in batch]
-            for each, stored in zip(batch, store.through(keys, batch, compute), strict=True):
+            for each, stored in zip(batch, store.get_or_compute(keys, batch, compute), strict=True):
                 flat = torch.frombuffer(bytearray(b64decode(stored)), dtype=torch.float16).float()
                 count = max(each.nodes) + 1 if isinstance(each, NodeTokens) else 1
                 vectors[each] = flat.view(count, -1)

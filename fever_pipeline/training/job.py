@@ -4,7 +4,10 @@ import math
 import random
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from functools import cached_property
+from itertools import compress
+from operator import not_
 from pathlib import Path
 
 import torch
@@ -15,7 +18,7 @@ from fever_pipeline.core.cache import Cache
 from fever_pipeline.core.digest import digest
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.core.progress import progress
-from fever_pipeline.core.records import LABELS, Claim
+from fever_pipeline.core.records import LABELS
 from fever_pipeline.core.storage import sole_writer
 from fever_pipeline.corpus.demo import demo_index
 from fever_pipeline.corpus.index import Index
@@ -27,14 +30,16 @@ from fever_pipeline.pipeline.plug_ins import is_plug_in
 from fever_pipeline.pipeline.presets import verifier_name
 from fever_pipeline.pipeline.stage_builder import selector_model
 from fever_pipeline.scoring.gold import Gold
+from fever_pipeline.selection.context import ContextSelector
 from fever_pipeline.training.cases import best_of_pool, retrieved_case, varied, with_counterexamples
-from fever_pipeline.training.datasets import Case, Labelled
+from fever_pipeline.training.datasets import RETRIEVED_SET, Case, Labelled
 from fever_pipeline.training.ranking_examples import smallest_group
+from fever_pipeline.training.recasting import recast
 from fever_pipeline.training.recipes import SelectorRecipe, VerifierRecipe
 from fever_pipeline.training.selector import train_selector
 from fever_pipeline.training.verifier import Start, train_verifier
 from fever_pipeline.training.verifier_examples import Example, examples, with_titles_shuffled
-from fever_pipeline.verification.verifier import ranker_model
+from fever_pipeline.verification.hgrga.verifier import ranker_model
 
 _BATCH = 64
 _PRECISIONS = ("auto", "no", "bf16", "fp16")
@@ -49,11 +54,14 @@ def _fastest_precision(device: str) -> str:
     return "bf16" if device == "cpu" and has_bf16 else "no"
 
 
-def _from_its_context(case: Case, pipeline: Pipeline) -> Case:
+def _from_its_context(case: Case, ranker: Ranker) -> Case:
     if case.context is None:
         return case
-    ((_, _, (found,)),) = pipeline._in_context(iter([[case.claim]]), case.context)
-    return Case(case.claim, case.labels, found, (None,) * len(found), case.set_name)
+    (best_first,) = ContextSelector(case.context, ranker).select([case.claim], [()])
+    found = sorted(best_first, key=lambda each: (each.passage or 0, each.start or 0))
+    has_words = [bool(case.source_says) and case.source_says in each.text for each in found]
+    deciding = has_words if has_words.count(True) == 1 else [None] * len(found)
+    return replace(case, evidence=tuple(found), deciding=tuple(deciding), context=None)
 
 
 class Job:
@@ -108,9 +116,14 @@ class Job:
         cases = with_counterexamples(cases, recipe.counterexamples, seed)
         if recipe.reading.joint:
             cases = [varied(case, seed) for case in cases]
+        if recipe.reading.settings:
+            is_plain = [c.set_name != RETRIEVED_SET and not c.is_from_context for c in cases]
+            plain = recast(list(compress(cases, is_plain)), recipe.recast, seed)
+            cases = [*compress(cases, map(not_, is_plain)), *plain]
+        dev_cases = self.cases(self.dev, start, selector)
         train, dev = (
-            [each for each in examples(some, start.input, self.is_main) if each.graph.sentences]
-            for some in (cases, self.cases(self.dev, start, selector))
+            [e for e in examples(some, start.input, self.is_main, its_seed) if e.graph.sentences]
+            for some, its_seed in ((cases, seed), (dev_cases, None))
         )
         if not train or not dev:
             raise FeverError(
@@ -138,7 +151,7 @@ class Job:
                 found = iter(pipeline.select(bare, pipeline.retrieve(bare)) if bare else [])
                 for each in batch:
                     if isinstance(each, Case):
-                        cases.append(self._picked(_from_its_context(each, pipeline), ranker))
+                        cases.append(self._picked(_from_its_context(each, ranker), ranker))
                         continue
                     draw = random.Random(each.claim.text)
                     group = smallest_group(each, self._corpus, [], draw) if adds_gold else []
@@ -151,7 +164,9 @@ class Job:
             return case
         texts = [sentence.titled_text for sentence in case.evidence]
         key = f"pool:{digest(ranker.fingerprint, case.claim.text, texts, case.take)}"
-        (kept,) = self._features.through([key], [case], lambda _: [best_of_pool(case, ranker)])
+        (kept,) = self._features.get_or_compute(
+            [key], [case], lambda _: [best_of_pool(case, ranker)]
+        )
         return case.only(kept)
 
     def _taught(self, train: list[Example], teacher: str, recipe: VerifierRecipe) -> list[Example]:
@@ -164,7 +179,7 @@ class Job:
             progress("teacher", "claim", len(train), self.is_main) as bar,
         ):
             for batch in batched(train, _BATCH):
-                claims = [Claim(0, each.graph.claim) for each in batch]
+                claims = [each.claim for each in batch]
                 verdicts = pipeline.verify(claims, [each.graph.sentences for each in batch])
                 for each, verdict in zip(batch, verdicts, strict=True):
                     shares = (max(verdict.probabilities[label], 1e-6) for label in LABELS)

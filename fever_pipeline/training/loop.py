@@ -37,11 +37,13 @@ def fit(
     folder: Path | None = None,
     run_id: str = "",
     lengths: Sequence[int] | None = None,
+    is_padded: bool = True,
 ) -> History:
     """Train `model`, whose forward maps examples to their mean loss, and leave it at its best.
 
     With a `folder`, a run with the same schedule and `run_id` carries on from its checkpoint.
-    Given the examples' `lengths`, a batch is made of a few runs that need little padding.
+    Given the examples' `lengths`, processes get like shares of a batch, and if it `is_padded` it is
+    made of a few runs that need little padding.
     """
     named = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
     head = [weight for name, weight in named.items() if name.startswith("head.")]
@@ -51,15 +53,18 @@ def fit(
         [{"params": head}, {"params": encoder}], weight_decay=schedule.weight_decay
     )
     trained, stepper = accelerator.prepare(model, optimizer)
-    run = RunState(named, optimizer, digest(run_id, asdict(schedule), len(examples)))
+    grouped = lengths if is_padded else None
+    order_of = lru_cache(1)(lambda epoch: epoch_order(len(examples), grouped, schedule, epoch))
+    # With the order in its identity, a checkpoint never resumes in another.
+    run = RunState(named, optimizer, digest(run_id, asdict(schedule), order_of(0)))
     if folder and (folder / CHECKPOINT).exists():
         run.load(folder / CHECKPOINT)
     history = run.history
 
     steps_per_epoch = math.ceil(len(examples) / schedule.batch_size)
-    total_steps = steps_per_epoch * schedule.epochs
+    all_steps = steps_per_epoch * schedule.epochs
+    total_steps = min(all_steps, schedule.max_steps or all_steps)
     check_every = math.ceil(steps_per_epoch / schedule.checks_per_epoch)
-    order_of = lru_cache(1)(lambda epoch: epoch_order(len(examples), lengths, schedule, epoch))
     save_at = time.monotonic() + _LEAST_CHECKPOINT_SECONDS
     shown = folder is not None and accelerator.is_main_process
     with progress("train", "step", total_steps, shown, initial=history.step) as bar:
@@ -67,7 +72,10 @@ def fit(
             # Every random draw follows from the step, so a resumed run repeats none and skips none.
             epoch, position = divmod(history.step, steps_per_epoch)
             start = position * schedule.batch_size
-            batch = [examples[i] for i in order_of(epoch)[start : start + schedule.batch_size]]
+            chosen = order_of(epoch)[start : start + schedule.batch_size]
+            if lengths:
+                chosen = _dealt(chosen, lengths, accelerator.num_processes * schedule.accumulation)
+            batch = [examples[i] for i in chosen]
             torch.manual_seed(hash((schedule.seed, history.step, accelerator.process_index)))
             for group, rate in zip(optimizer.param_groups, rates, strict=True):
                 group["lr"] = rate * schedule.rate_share(history.step / total_steps)
@@ -102,6 +110,17 @@ def epoch_order(
     size = max(_SHORTEST_RUN, schedule.batch_size // _RUNS_PER_BATCH)
     runs = list(batched(sorted(order, key=lengths.__getitem__), size))
     return [i for run in draw.sample(runs, len(runs)) for i in run]
+
+
+def _dealt(batch: list[int], lengths: Sequence[int], hands: int) -> list[int]:
+    """In an order in which every nth example makes as many tokens as any other such share."""
+    totals, order = [0] * hands, []
+    for turn in batched(sorted(batch, key=lambda i: -lengths[i]), hands):
+        emptiest_first = sorted(range(len(turn)), key=totals.__getitem__)
+        for hand, i in sorted(zip(emptiest_first, turn, strict=True)):
+            totals[hand] += lengths[i]
+            order.append(i)
+    return order
 
 
 def _step(

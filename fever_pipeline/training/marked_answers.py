@@ -1,42 +1,58 @@
-"""Answers whose unsupported spans are marked, as the statements that `fever audit` would check."""
+"""Labelled answers, as the statements that `fever audit` would check."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
 
-from fever_pipeline.core.records import Label
-from fever_pipeline.formats.claim_file import parse_cell
-from fever_pipeline.formats.fields import RowError
-from fever_pipeline.pipeline.texts import pieces
+from fever_pipeline.core.records import Answer, Label, Setting, Span
+from fever_pipeline.formats.answer_labels import AnswerLabel, MarkedSpan
+from fever_pipeline.statements.parts import Part, Role
+from fever_pipeline.statements.split import split
+from fever_pipeline.text.alignment import carried_over
+from fever_pipeline.text.claims import claim_problem
+from fever_pipeline.text.normal_forms import tidy
 
+_UNSUPPORTED = (Label.REFUTES, Label.NOT_ENOUGH_INFO)
+_STATEMENTS = (Role.SENTENCE, Role.ITEM, Role.ROW)
 
-class Span(NamedTuple):
-    """`is_baseless` if the context is known to be silent on it, rather than to contradict it."""
-
-    start: int
-    end: int
-    is_baseless: bool
-
-
-def marked_spans(cell: Any, answer: str) -> list[Span]:
-    spans = parse_cell(cell) or []
-    return [_span(each, answer) for each in (spans if isinstance(spans, list) else [spans])]
+LabelledStatement = tuple[str, Setting, tuple[Label, ...], tuple[Span, ...], str]
+"""Its words, setting and labels, its wrong words, and what the source says instead."""
 
 
-def labelled_statements(answer: str, spans: list[Span]) -> Iterator[tuple[str, tuple[Label, ...]]]:
-    for piece in pieces(answer):
-        if not piece.claim:
-            continue
-        own = [span for span in spans if span.start < piece.end and piece.start < span.end]
-        if not own:
-            yield piece.claim, (Label.SUPPORTS,)
-        elif all(span.is_baseless for span in own):
-            yield piece.claim, (Label.NOT_ENOUGH_INFO,)
-        else:
-            yield piece.claim, (Label.REFUTES, Label.NOT_ENOUGH_INFO)
+def labelled_statements(answer: Answer, label: AnswerLabel) -> Iterator[LabelledStatement]:
+    parts = [part for part in split(answer.text, answer.question) if not claim_problem(part.words)]
+    if label.spans is None:
+        # Which statement is wrong is unknown, so the answer is one claim, if it is short enough.
+        whole = " ".join(part.words for part in parts)
+        if not claim_problem(whole):
+            yield whole, Setting(tidy(answer.question)), _UNSUPPORTED, (), ""
+        return
+    for part in parts:
+        labels = labels_of_span(label, part.start, part.end)
+        if own := _overlapping(label, part.start, part.end):
+            wrong = tuple(_within(part, answer.text, own))
+            yield part.words, part.setting, labels, wrong, own[0].source_says
+        elif part.role in _STATEMENTS:
+            yield part.words, part.setting, labels, (), ""
 
 
-def _span(given: Any, answer: str) -> Span:
-    match given:
-        case {"start": int(start), "end": int(end)} if 0 <= start < end <= len(answer):
-            return Span(start, end, "baseless" in str(given.get("label_type")).lower())
-    raise RowError('`spans` is malformed. Write each as {"start", "end"}, offsets into the answer.')
+def labels_of_span(label: AnswerLabel, start: int, end: int) -> tuple[Label, ...]:
+    """Those that are right for a part of the answer; none if that is unknown."""
+    if label.spans is None:
+        return ()
+    if not (spans := _overlapping(label, start, end)):
+        return (Label.SUPPORTS,)
+    if any("conflict" in span.kind for span in spans):
+        return (Label.REFUTES,)
+    is_silent = all("baseless" in span.kind for span in spans)
+    return (Label.NOT_ENOUGH_INFO,) if is_silent else _UNSUPPORTED
+
+
+def _overlapping(label: AnswerLabel, start: int, end: int) -> list[MarkedSpan]:
+    return [span for span in label.spans or () if span.start < end and start < span.end]
+
+
+def _within(part: Part, text: str, spans: list[MarkedSpan]) -> Iterator[Span]:
+    written = text[part.start : part.end]
+    for span in spans:
+        own = max(span.start - part.start, 0), min(span.end, part.end) - part.start
+        if found := carried_over(own, written, part.words):
+            yield Span(*found)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from fever_pipeline.models.folder import ModelFolder
 from fever_pipeline.models.spec import BERT_BASE, DEBERTA, DEBERTA_LARGE, DEBERTA_XSMALL, MINILM
 from fever_pipeline.training.schedule import Schedule
-from fever_pipeline.verification.settings import (
+from fever_pipeline.verification.hgrga.settings import (
     JOINT_INPUT,
     Architecture,
     InputSettings,
@@ -35,7 +35,8 @@ class SelectorRecipe:
 class VerifierRecipe:
     """With `fine_tune` the encoder trains too: its `top_layers` or all, through adapters or, at
     `adapter_rank` 0, whole. `preset` retrieves the evidence. `counterexamples` is the share of
-    verifiable claims added again with unrelated evidence, and with weakened evidence."""
+    verifiable claims added again with unrelated evidence, and with weakened evidence. `recast` is
+    the share of claims with given evidence that are put into the settings of answers."""
 
     encoder: str = DEBERTA
     reading: InputSettings = JOINT_INPUT
@@ -47,6 +48,7 @@ class VerifierRecipe:
     top_layers: int | None = 8
     counterexamples: float = 0.03
     shift_labels: bool = True
+    recast: float = 0.0
 
 
 VERIFIER_RECIPES = {
@@ -90,10 +92,12 @@ VERIFIER_RECIPES = {
 
 
 def recipe_like(model: ModelFolder) -> VerifierRecipe:
-    """The recipe for going on with a trained verifier: its encoder, its input and its shape."""
+    """The recipe for going on with a trained verifier: its encoder, its input and its shape.
+    A joint one that does not read settings yet learns to."""
     reading, architecture = stored_settings(model)
     name = "pairwise"
     if reading.joint:
+        reading = JOINT_INPUT
         name = {DEBERTA_XSMALL: "fast", DEBERTA_LARGE: "accurate"}.get(
             model.encoder.name, "default"
         )

@@ -9,7 +9,8 @@ _WARM_UP_SHARE = 0.06
 class Schedule:
     """`batch_size` counts examples per update, over all processes and accumulation steps.
     `patience` counts checks of dev accuracy without a new best. `head_rate` is the learning rate
-    of the layers above the encoder, where it differs."""
+    of the layers above the encoder, where it differs. `max_steps` ends a run sooner, and the
+    rates decay towards that end."""
 
     learning_rate: float
     batch_size: int
@@ -22,6 +23,7 @@ class Schedule:
     decay: bool = True
     seed: int = 0
     head_rate: float | None = None
+    max_steps: int | None = None
 
     def rate_share(self, share_done: float) -> float:
         """The share of the full rates: a linear warm-up and decay, or always 1 without `decay`."""

@@ -1,13 +1,13 @@
 """Which of an encoder's weights train, and how their changes go into a model folder."""
 
 import re
-from typing import Any
 
 import numpy as np
 from torch import nn
 
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.models.folder import Tensors
+from fever_pipeline.models.spec import is_deberta_v3
 from fever_pipeline.models.torch_encoder import TorchEncoder
 
 _LAYER_NUMBER = re.compile(r"\.layers?\.(\d+)\.")
@@ -24,9 +24,6 @@ def make_trainable(encoder: TorchEncoder, adapter_rank: int, top_layers: int | N
         layer = _LAYER_NUMBER.search(f".{name}")
         return int(layer[1]) >= first_layer if layer else top_layers is None and not adapter_rank
 
-    if model.config.model_type == "deberta-v2" and model.config.relative_attention:
-        for layer in model.encoder.layer:
-            layer.attention.self.register_forward_pre_hook(_positions_in_reach, with_kwargs=True)
     for name, weight in model.named_parameters():
         weight.requires_grad = not adapter_rank and is_chosen(name)
     if adapter_rank:
@@ -40,6 +37,7 @@ def make_trainable(encoder: TorchEncoder, adapter_rank: int, top_layers: int | N
         for module in model.modules():
             if isinstance(module, nn.Dropout):
                 module.p = 0.0
+        encoder.packs_sequences = is_deberta_v3(model.config.to_dict())
 
 
 def freeze_in_bf16(encoder: TorchEncoder) -> None:
@@ -47,15 +45,6 @@ def freeze_in_bf16(encoder: TorchEncoder) -> None:
     for module in encoder.modules():
         if isinstance(module, nn.Linear) and not module.weight.requires_grad:
             module.bfloat16()
-
-
-def _positions_in_reach(attention: Any, inputs: Any, keywords: dict[str, Any]) -> Any:
-    """DeBERTa scores every token against 512 relative positions, of which a pair uses few."""
-    positions = keywords["rel_embeddings"]
-    centre = len(positions) // 2
-    attention.pos_ebd_size = reach = min(centre, inputs[0].shape[1])
-    keywords["rel_embeddings"] = positions[centre - reach : centre + reach]
-    return inputs, keywords
 
 
 def encoder_changes(encoder: TorchEncoder) -> Tensors:

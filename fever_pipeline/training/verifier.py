@@ -2,9 +2,10 @@
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import torch
 from accelerate import Accelerator
@@ -13,7 +14,9 @@ from torch import Tensor, nn
 from fever_pipeline.core.batching import batched
 from fever_pipeline.core.digest import digest
 from fever_pipeline.models.folder import (
+    CALIBRATION,
     CONFIG,
+    MODEL_FORMAT,
     RANKER_FOLDER,
     WEIGHTS,
     ModelFolder,
@@ -36,20 +39,20 @@ from fever_pipeline.training.tuning import (
     make_trainable,
     stacked_changes,
 )
-from fever_pipeline.training.verifier_examples import Example, targets
-from fever_pipeline.verification.graph import Graph, GraphInput
-from fever_pipeline.verification.heads import new_head
-from fever_pipeline.verification.joint_input import EVIDENCE_TOKENS
-from fever_pipeline.verification.model import (
+from fever_pipeline.training.verifier_examples import Example, marked_tokens, targets
+from fever_pipeline.verification.hgrga.graph import Graph, GraphInput
+from fever_pipeline.verification.hgrga.heads import new_head
+from fever_pipeline.verification.hgrga.joint_input import EVIDENCE_TOKENS, JointInput
+from fever_pipeline.verification.hgrga.model import (
     Vectors,
     load_head,
     node_rows,
     pad_nodes,
     unique_inputs,
 )
-from fever_pipeline.verification.verifier import graph_input
+from fever_pipeline.verification.hgrga.verifier import graph_input
 
-_EVALUATION_BATCH = 128
+_EVALUATION_BATCH = 32
 
 
 @dataclass(frozen=True)
@@ -63,18 +66,28 @@ class Start:
 
     @cached_property
     def spec(self) -> EncoderSpec:
+        is_joint = self.recipe.reading.joint
+        room: dict[str, Any] = {"evidence_tokens": EVIDENCE_TOKENS} if is_joint else {}
         if self.init and self.init.encoder.name == self.recipe.encoder:
-            return self.init.encoder
-        room = {"evidence_tokens": EVIDENCE_TOKENS} if self.recipe.reading.joint else {}
+            return replace(self.init.encoder, **room)
         return EncoderSpec.pinned(self.recipe.encoder, **room)
+
+    @property
+    def calibration(self) -> Path | None:
+        """That of the verifier to go on with, which the new one keeps."""
+        stored = self.init.path / CALIBRATION if self.init else None
+        return stored if stored and stored.is_file() else None
 
     @cached_property
     def changes(self) -> Tensors:
-        return self.init.encoder_changes() if self.init and self.spec is self.init.encoder else {}
+        is_same = self.init and self.init.encoder.name == self.recipe.encoder
+        return self.init.encoder_changes() if self.init and is_same else {}
 
     @cached_property
     def input(self) -> GraphInput:
-        return graph_input(self.recipe.reading, self.spec, Ranker.shared(self.ranker, self.runtime))
+        """A frozen encoder's token states are too many to keep, so its marks are not trained."""
+        reading, ranker = self.recipe.reading, Ranker.shared(self.ranker, self.runtime)
+        return graph_input(reading, self.spec, ranker, reading.settings and self.recipe.fine_tune)
 
     def encoder(
         self, examples: Sequence[Example], accelerator: Accelerator
@@ -119,11 +132,25 @@ class TrainableVerifier(nn.Module):
         elif recipe.reading.joint:
             layers = {name: torch.from_numpy(v) for name, v in own_classifier(start.spec).items()}
             self.head.load_state_dict(layers, strict=False)
-        self._groups_by_length = is_live and recipe.reading.joint
+        is_packed = isinstance(encoder, TorchEncoder) and encoder.packs_sequences
+        self._is_padded = not (is_packed and start.runtime.torch_device() == "cpu")
+        self._has_lengths = is_live and recipe.reading.joint
+        self._marks_words = is_live and recipe.reading.settings
+        # A stored calibration was fitted to this head's scale, on more rows than most dev sets
+        # have.
+        self._keeps_scale = bool(start.calibration) and not new_head_only
         self._rows: dict[int, tuple[Graph, Tensor]] = {}
 
     def forward(self, batch: Sequence[Example]) -> Tensor:
-        return self.head.loss(*self._nodes(batch), targets(batch, self.head.bias.device))
+        vectors = self._vectors(batch)
+        loss = self.head.loss(*self._nodes(batch, vectors), targets(batch, self.head.bias.device))
+        if isinstance(self._input, JointInput) and self._marks_words:
+            for each in batch:
+                sequence, tokens = self._input.layout(each.graph)
+                states = vectors[sequence][-len(tokens) :]
+                marked = marked_tokens(each, tokens).to(states.device)
+                loss = loss + self.head.marking_loss(states, marked) / len(batch)
+        return loss
 
     def learn(
         self,
@@ -140,9 +167,17 @@ class TrainableVerifier(nn.Module):
             measured.append(self._calibrated_accuracy(self.scores(dev, accelerator), dev))
             return measured[-1]
 
-        lengths = [self._length(each.graph) for each in train] if self._groups_by_length else None
+        lengths = [self._length(each.graph) for each in train] if self._has_lengths else None
         history = fit(
-            self, train, accuracy, self._recipe.schedule, accelerator, out, run_id, lengths
+            self,
+            train,
+            accuracy,
+            self._recipe.schedule,
+            accelerator,
+            out,
+            run_id,
+            lengths,
+            self._is_padded,
         )
         is_calibrated = measured and not history.checks_since_best
         return measured[-1] if is_calibrated else accuracy()
@@ -152,30 +187,33 @@ class TrainableVerifier(nn.Module):
         scores = []
         for batch in batched(examples, _EVALUATION_BATCH):
             with accelerator.autocast():
-                nodes = self._nodes(batch)
+                nodes = self._nodes(batch, self._vectors(batch))
             scores.append(self.head(*nodes).scores)
         return torch.cat(scores)
 
     def _calibrated_accuracy(self, scores: Tensor, dev: Sequence[Example]) -> float:
         allowed = targets(dev, self.head.bias.device).allowed
-        calibrate(self.head, scores, allowed, self._recipe.shift_labels)
+        if not self._keeps_scale:
+            calibrate(self.head, scores, allowed, self._recipe.shift_labels)
         said = self.head.probabilities(scores).argmax(-1, keepdim=True)
         return float(allowed.gather(1, said).float().mean())
 
     def _length(self, graph: Graph) -> int:
         return sum(len(getattr(each, "ids", ())) for each in self._input.inputs(graph))
 
-    def _nodes(self, batch: Sequence[Example]) -> tuple[Tensor, Tensor]:
+    def _vectors(self, batch: Sequence[Example]) -> Vectors:
+        if not isinstance(self.encoder, TorchEncoder):
+            return self.encoder
+        inputs = unique_inputs([each.graph for each in batch], self._input)
+        return dict(zip(inputs, self._input.encode_to_train(self.encoder, inputs), strict=True))
+
+    def _nodes(self, batch: Sequence[Example], vectors: Vectors) -> tuple[Tensor, Tensor]:
         graphs = [each.graph for each in batch]
         if isinstance(self.encoder, TorchEncoder):
-            inputs = unique_inputs(graphs, self._input)
-            vectors = dict(
-                zip(inputs, self._input.encode_to_train(self.encoder, inputs), strict=True)
-            )
             return pad_nodes([node_rows(graph, self._input, vectors).float() for graph in graphs])
         for graph in graphs:
             if id(graph) not in self._rows:
-                self._rows[id(graph)] = graph, node_rows(graph, self._input, self.encoder)
+                self._rows[id(graph)] = graph, node_rows(graph, self._input, vectors)
         nodes, mask = pad_nodes([self._rows[id(graph)][1] for graph in graphs])
         return nodes.to(self.head.bias.device), mask.to(self.head.bias.device)
 
@@ -191,7 +229,12 @@ def train_verifier(
     recipe = start.recipe
     model = TrainableVerifier(start, start.encoder([*train, *dev], accelerator))
     data = [
-        (each.graph.claim, [s.titled_text for s in each.graph.sentences], *each[1:])
+        (
+            each.graph.setting,
+            each.graph.claim,
+            [s.titled_text for s in each.graph.sentences],
+            repr(each[2:]),
+        )
         for each in (*train, *dev)
     ]
     run_id = digest(asdict(recipe), data, start.init and start.init.fingerprint)
@@ -208,6 +251,8 @@ def train_verifier(
         trained = encoder_changes(model.encoder) if isinstance(model.encoder, TorchEncoder) else {}
         tensors = {**head, **stacked_changes(start.changes, trained)}
         config = {"encoder": asdict(start.spec), **config, "training": training}
-        save_model(out, "verifier", config, tensors, version=2)
+        if start.calibration:
+            shutil.copyfile(start.calibration, out / CALIBRATION)
+        save_model(out, "verifier", config, tensors, MODEL_FORMAT)
         (out / CHECKPOINT).unlink()
     return accuracy

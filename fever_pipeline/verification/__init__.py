@@ -1,1 +1,1 @@
-"""Stage 3: HGRGA (Lin and Fu, FEVER workshop 2022). Equation numbers are the paper's."""
+"""Stage 3: verifiers, and what is read of the evidence and calibration, which wrap any."""

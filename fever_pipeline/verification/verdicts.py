@@ -1,17 +1,16 @@
-"""A head's numbers as verdicts."""
+"""A model's numbers as verdicts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from fever_pipeline.core.errors import FeverError
-from fever_pipeline.core.records import LABELS, Label, Verdict
-from fever_pipeline.verification.graph import Graph
+from fever_pipeline.core.records import LABELS, Label, Sentence, Verdict
 
 NO_EVIDENCE = Verdict(
     Label.NOT_ENOUGH_INFO, {label: float(label is Label.NOT_ENOUGH_INFO) for label in LABELS}
 )
 
 
-def verdict_of(shares: list[float], deciding: list[float]) -> Verdict:
+def verdict_of(shares: Sequence[float], deciding: Sequence[float] = ()) -> Verdict:
     if not all(0 <= share <= 1 for share in shares):
         raise FeverError("The verifier's output is not a number. Try --device cpu, or retrain it.")
     probabilities = {label: round(p, 6) for label, p in zip(LABELS, shares, strict=True)}
@@ -19,7 +18,7 @@ def verdict_of(shares: list[float], deciding: list[float]) -> Verdict:
     return Verdict(LABELS[shares.index(max(shares))], probabilities, deciding=rounded)
 
 
-def with_empty_graphs(graphs: Sequence[Graph], judged: Iterable[Verdict]) -> list[Verdict]:
-    """`judged` are the verdicts of the graphs that have sentences."""
-    remaining = iter(judged)
-    return [next(remaining) if graph.sentences else NO_EVIDENCE for graph in graphs]
+def for_given(verdict: Verdict, read: Sequence[Sentence], given: Sequence[Sentence]) -> Verdict:
+    """A verdict on the sentences `read`, in the order `given`. A repeat counts as its twin."""
+    numbers = {(each.title, each.text): i for i, each in enumerate(read)}
+    return verdict.rearranged([numbers.get((each.title, each.text)) for each in given])

@@ -23,6 +23,8 @@ from tests.support import (
     write_rows,
 )
 
+pytestmark = pytest.mark.slow
+
 SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGKILL]
 CONTENT = bytes(range(256)) * 2048
 FILE = Published("claims.jsonl", len(CONTENT), hashlib.sha256(CONTENT).hexdigest())

@@ -151,7 +151,6 @@ def test_each_kind_of_document_cites_its_file_and_place(tmp_path, caplog):
         "broken.docx": b"PK",
         "photo.png": b"\x89PNG",
         "empty.txt": b"",
-        "sums.csv": b"a,b\n1,2",
     }
     for name, content in unreadable.items():
         (folder / name).write_bytes(content)
@@ -243,8 +242,8 @@ def test_update_reads_only_what_changed_and_equals_a_fresh_index(tmp_path):
     summary = fever("index", folder, "--out", tmp_path / "index", "--update").stderr.splitlines()[
         -1
     ]
-    assert "Indexed 17 files" in summary
-    assert "1 read, 16 unchanged, 1 dropped. No text on 2 pages. Skipped 1 file: fever" in summary
+    assert "Indexed 22 files" in summary
+    assert "1 read, 21 unchanged, 1 dropped. No text on 2 pages. Skipped 1 file: fever" in summary
     build_index(folder, tmp_path / "fresh")
     assert Index(tmp_path / "index").fingerprint == Index(tmp_path / "fresh").fingerprint
 

@@ -18,6 +18,8 @@ from fever_pipeline.retrieval.athene import AtheneRetriever
 from tests.support import DEMO_CLAIMS, fever, read_rows, refusal, write_rows
 from tests.wikis import free_port, require
 
+pytestmark = pytest.mark.slow
+
 EMPTY = (200, b'{"batchcomplete": true}')
 
 
@@ -34,7 +36,7 @@ def corpus(url, cache=None, waits=None, **settings):
 
 def test_live_verdicts_cite_a_revision_in_six_requests_or_fewer(real_wiki, demo_rows):
     pipeline = Pipeline(wiki=quick(real_wiki.url), cache=False)
-    client = pipeline._builder.live_wiki.client
+    client = pipeline._chain.builder.live_wiki.client
     for row in [row for row in demo_rows if row["label"] != Label.NOT_ENOUGH_INFO][:8]:
         before = client.requests_sent
         result = pipeline.check(row["claim"])
@@ -122,7 +124,7 @@ def test_a_missing_spacy_model_gives_its_command(stub_server, monkeypatch):
         Pipeline(wiki=stub_server.url, retriever="athene").check("Mars is red.")
 
 
-def test_manners(stub_server):
+def test_requests_name_their_sender_and_wait_when_told(stub_server):
     stub_server.replies = [(429, b"<html>Slow down", {"Retry-After": 7}), (503, b""), EMPTY]
     waits = []
     wiki = corpus(stub_server.url, waits=waits, contact="me@example.org")

@@ -187,6 +187,7 @@ def test_standard_streams_and_own_sentences():
         "predicted_label",
         "probabilities",
         "needs_review",
+        *("close_call", "spans", "source_says"),
     }
     assert (written["sentences"], written["needs_review"]) == (["Mine."], True)
 

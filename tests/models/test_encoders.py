@@ -8,11 +8,13 @@ from transformers import AutoConfig, AutoModel
 from fever_pipeline import FeverError
 from fever_pipeline.models.onnx.encoder import OnnxEncoder
 from fever_pipeline.models.runtime import Runtime
-from fever_pipeline.models.spec import DEBERTA, MINILM, EncoderSpec, NodeTokens
+from fever_pipeline.models.spec import DEBERTA, DEBERTA_XSMALL, MINILM, EncoderSpec, NodeTokens
 from fever_pipeline.models.tokens import PairTokenizer
 from fever_pipeline.models.torch_encoder import TorchEncoder
 from fever_pipeline.pipeline.stage_builder import selector_model
 from fever_pipeline.training.tuning import make_trainable
+
+pytestmark = pytest.mark.slow
 
 PAIRS = [
     ("Mars has two moons.", "Mars: It has two small moons, Phobos and Deimos."),
@@ -92,7 +94,7 @@ def test_evidence_is_cut_and_the_claim_never():
 def test_batches_shrink_after_running_out_of_memory(monkeypatch):
     encoder = TorchEncoder(EncoderSpec.pinned(MINILM), {})
     pairs = PAIRS[:1] * 48
-    expected, run = encoder.encode(pairs), encoder._node_means
+    expected, run = encoder.encode(pairs), encoder._states
 
     def with_room_for(limit):
         def limited(encodings):
@@ -100,10 +102,28 @@ def test_batches_shrink_after_running_out_of_memory(monkeypatch):
                 raise torch.OutOfMemoryError
             return run(encodings)
 
-        monkeypatch.setattr(encoder, "_node_means", limited)
+        monkeypatch.setattr(encoder, "_states", limited)
 
     with_room_for(30)
     assert relative_error(encoder.encode(pairs), expected) < 1e-4
     with_room_for(0)
     with pytest.raises(FeverError, match="--device cpu"):
         encoder.encode(pairs)
+
+
+def test_packed_training_gives_transformers_own_states_and_gradients():
+    encoder = TorchEncoder(EncoderSpec.pinned(DEBERTA_XSMALL), {})
+    make_trainable(encoder, adapter_rank=4, top_layers=2)
+    trained = [weight for weight in encoder.parameters() if weight.requires_grad]
+    torch.manual_seed(0)
+    for weight in trained:
+        weight.data.normal_(std=0.02)
+    sequences = [
+        NodeTokens(tuple(range(5, 5 + n)), (0,) * n, (0, *[1] * (n - 1)), True) for n in (9, 150)
+    ]
+    found = []
+    for encoder.packs_sequences in (True, False):
+        rows = torch.cat(encoder.nodes(sequences))
+        found.append([rows, *torch.autograd.grad(rows[:, :7].square().mean(), trained)])
+    for ours, theirs in zip(*found, strict=True):
+        torch.testing.assert_close(ours, theirs, atol=2e-4, rtol=1e-3)

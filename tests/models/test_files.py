@@ -15,6 +15,8 @@ from fever_pipeline.models.runtime import Runtime
 from fever_pipeline.models.spec import MINILM, EncoderSpec
 from tests.support import FIXTURES, fever
 
+pytestmark = pytest.mark.slow
+
 PAIR = [("Mars is red.", "Mars looks red.")]
 
 

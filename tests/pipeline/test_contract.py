@@ -12,6 +12,8 @@ from fever_pipeline.pipeline.stage_builder import StageBuilder
 from tests.support import FIXTURES
 from tests.wikis import require
 
+pytestmark = pytest.mark.slow
+
 CLAIMS = [
     Claim(1, "Mars has two moons."),
     Claim(2, "Roald Dahl was a pilot."),
@@ -57,7 +59,7 @@ def test_stage_keeps_the_contract(kind, choice, corpus, preset, request):
     def build():
         return getattr(StageBuilder(index, wiki, preset, Runtime("cpu"), Cache(None)), kind)(
             choice
-        ).worker
+        ).implementation
 
     stage = build()
     protocol, method, inputs = {

@@ -10,8 +10,9 @@ from dataclasses import replace
 import pytest
 
 from fever_pipeline import Claim, Label, Pipeline, Sentence, build_index
-from fever_pipeline.formats.record_json import result_json
-from tests.support import DEMO_CLAIMS, ROOT, fever, read_rows, refusal
+from tests.support import DEMO_CLAIMS, ROOT, claim_row, fever, read_rows, refusal
+
+pytestmark = pytest.mark.slow
 
 
 def test_demo_claims_are_judged_rightly(demo_rows, demo_results):
@@ -44,7 +45,7 @@ def test_stages_in_turn_equal_run_and_a_repeat_loads_no_torch(tmp_path, demo_res
     assert "claim/s" in fever("run", DEMO_CLAIMS, "--out", whole).stderr.replace(
         "s/ claim", "claim/s"
     )
-    assert read_rows(staged) == read_rows(whole) == [result_json(result) for result in demo_results]
+    assert read_rows(staged) == read_rows(whole) == [claim_row(result) for result in demo_results]
     assert (
         json.loads(fever("score", whole, "--gold", DEMO_CLAIMS, "--json").stdout)["evidence_recall"]
         == 1
@@ -99,7 +100,7 @@ def test_cuda_without_a_gpu_is_an_error():
 def test_order_and_scores_of_evidence_change_nothing(pipeline, demo_results):
     some = demo_results[10:16]
     shuffled = [[replace(s, score=9.0) for s in reversed(result.evidence)] for result in some]
-    expected = [replace(r.verdict, deciding=r.verdict.deciding[::-1]) for r in some]
+    expected = [r.verdict.rearranged(range(len(r.evidence))[::-1]) for r in some]
     assert pipeline.verify([r.claim for r in some], shuffled) == expected
 
 
@@ -134,7 +135,7 @@ def test_a_long_sentence_is_cut_and_the_claim_is_not(pipeline):
 
 def test_explanation_of_the_papers_case(tmp_path):
     build_index(ROOT / "data/weekly-idol.jsonl", tmp_path / "index")
-    checker = Pipeline(tmp_path / "index", preset="fast")
+    checker = Pipeline(tmp_path / "index")
     claim = "One host of Weekly Idol is a comedian."
     result = checker.check(claim, explain=True)
     why = result.verdict.explanation

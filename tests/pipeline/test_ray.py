@@ -2,13 +2,16 @@
 
 import os
 
-from fever_pipeline.formats.record_json import result_json
-from tests.support import CHEAP, DEMO_CLAIMS, fever, numbered_claims, read_rows, refusal
+import pytest
+
+from tests.support import CHEAP, DEMO_CLAIMS, claim_row, fever, numbered_claims, read_rows, refusal
+
+pytestmark = pytest.mark.slow
 
 
 def test_ray_equals_the_local_engine(demo_results, tmp_path):
     fever("run", DEMO_CLAIMS, "--engine", "ray", "--no-cache", "--out", tmp_path / "out.jsonl")
-    assert read_rows(tmp_path / "out.jsonl") == [result_json(result) for result in demo_results]
+    assert read_rows(tmp_path / "out.jsonl") == [claim_row(result) for result in demo_results]
 
 
 def test_a_killed_worker_loses_and_doubles_nothing(tmp_path):

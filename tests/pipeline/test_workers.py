@@ -1,12 +1,15 @@
 """`--workers` on one machine."""
 
-from fever_pipeline.formats.record_json import result_json
-from tests.support import CHEAP, DEMO_CLAIMS, fever, numbered_claims, read_rows, refusal
+import pytest
+
+from tests.support import CHEAP, DEMO_CLAIMS, claim_row, fever, numbered_claims, read_rows, refusal
+
+pytestmark = pytest.mark.slow
 
 
 def test_workers_give_the_same_rows_with_the_real_models(tmp_path, demo_results):
     fever("run", DEMO_CLAIMS, "--workers", 2, "--no-cache", "--out", tmp_path / "out.jsonl")
-    assert read_rows(tmp_path / "out.jsonl") == list(map(result_json, demo_results))
+    assert read_rows(tmp_path / "out.jsonl") == list(map(claim_row, demo_results))
 
 
 def test_each_stage_alone_runs_in_workers(tmp_path):

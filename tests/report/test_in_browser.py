@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+import pytest
 from playwright.sync_api import expect
 
 from fever_pipeline import Claim, Explanation, Label, Result, Sentence, Stance, Verdict, build_index
@@ -10,6 +11,8 @@ from fever_pipeline.report.findings import Findings
 from fever_pipeline.report.pages import check_page
 from tests.browser import HOSTILE
 from tests.support import fever, read_rows, write_rows
+
+pytestmark = pytest.mark.slow
 
 
 def show(page, tmp_path, result, corpus="a corpus"):

@@ -2,10 +2,11 @@
 
 import pytest
 
-from fever_pipeline import Claim, Sentence
+from fever_pipeline import Claim, Pipeline, Sentence, build_index
 from fever_pipeline.corpus.demo import demo_index
 from fever_pipeline.selection.ranking import without_lead_ins
 from fever_pipeline.selection.selector import RankingSelector, ShortlistSizes
+from tests.support import CASES
 
 
 class EvenRanker:
@@ -20,7 +21,7 @@ class EvenRanker:
 @pytest.mark.parametrize(("score", "pairs"), [(5.0, 2), (0.0, 8)])
 def test_the_rest_of_a_shortlist_is_ranked_only_without_a_clear_sentence(score, pairs):
     ranker = EvenRanker(score)
-    selector = RankingSelector(demo_index(), ranker, ShortlistSizes(8, 0, 0, first_look=2))
+    selector = RankingSelector(demo_index(), ranker, ShortlistSizes(8, 0, 0, ranked_first=2))
     (found,) = selector.select([Claim(1, "Mars is red.")], [["Mars", "Hamlet", "Marie_Curie"]])
     assert (ranker.pairs, len(found)) == (pairs, min(pairs, 5))
 
@@ -29,3 +30,31 @@ def test_a_lead_in_gives_way_to_an_item_that_repeats_it():
     texts = ["We sell:", "We sell: Rope", "We hire:", "We open at nine.", "We hire: Boats"]
     ranked = [Sentence("Shop", n, text) for n, text in enumerate(texts)]
     assert [s.line for s in without_lead_ins(ranked, 3)] == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("claim", "needed"),
+    [
+        (
+            "By 9 March 2024 the Regional Water Office had issued nine alerts for Tessel "
+            "Valley's reservoirs.",
+            ["Alerts issued; Value: 9"],
+        ),
+        (
+            "The Regional Water Office's reservoir report of 9 March 2024 puts Orvane Valley at "
+            "84% full.",
+            ["48%"],
+        ),
+        (
+            "On 9 March 2024, Orvane Valley had lost more water to leaks than Tessel Valley.",
+            ["5,830", "2,140"],
+        ),
+        ("Heron Bend is the fullest gauge in Tessel Valley.", ["from the highest (Heron Bend)"]),
+    ],
+)
+@pytest.mark.slow
+def test_the_five_cover_the_claim_between_them(claim, needed, tmp_path):
+    build_index(CASES / "reports", tmp_path / "index")
+    pipeline = Pipeline(tmp_path / "index")
+    (found,) = pipeline.select(claim, pipeline.retrieve(claim))
+    assert [words for words in needed if not any(words in each.text for each in found)] == []

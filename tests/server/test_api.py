@@ -1,6 +1,7 @@
 """The JSON API, on a real server."""
 
 import json
+import time
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 
@@ -10,6 +11,8 @@ from playwright.sync_api import expect
 
 from tests.browser import serving
 from tests.support import CHEAP, wait_until
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_text_against_the_requests_own_context(server):
@@ -22,6 +25,38 @@ def test_a_text_against_the_requests_own_context(server):
     skipped, checked = reply["statements"]
     assert skipped == {"start": 0, "end": 4, "text": "Why?", "skipped": "question"}
     assert (checked["sentences"][0]["start"], checked["sentences"][0]["end"]) == (0, 18)
+
+
+def test_a_batch_of_answers_with_their_questions(server):
+    context = "The shop is closed on Sundays. Returns cost $5."
+    answers = [
+        {"id": "a", "question": "What do returns cost?", "answer": "$5", "context": context},
+        {"user_input": "Returns?", "response": "Returns cost $9.", "retrieved_contexts": [context]},
+        {"answer": "Sorry, I don't know.", "context": context},
+    ]
+    reply = requests.post(f"{server}/audit", json={"answers": answers}).json()
+    assert [(row["id"], row["outcome"]) for row in reply["results"]] == [
+        ("a", "supported"),
+        (2, "refuted"),
+        (3, "declined"),
+    ]
+    assert reply["summary"]["outcomes"]["refuted"] == 1
+    alone = {"text": "$5", "question": "What do returns cost?", "context": context}
+    checked = requests.post(f"{server}/check", json=alone).json()
+    assert checked["statements"] == reply["results"][0]["statements"]
+
+
+def test_a_large_upload_holds_up_nobody(server):
+    large = "".join(f"Crate {n} holds {n % 97} jars.\n\n" for n in range(330_000))
+    with ThreadPoolExecutor(1) as pool:
+        form = {"data": {"text": "Crate 5 holds 5 jars."}, "files": {"files": ("a.txt", large)}}
+        upload, served = pool.submit(requests.post, server, **form), 0
+        while not upload.done():
+            claim = {"claim": f"Mars has {served} moons."}
+            served += requests.post(f"{server}/check", json=claim).ok
+            time.sleep(0.2)
+    assert "SUPPORTS" in upload.result().text
+    assert served > 5
 
 
 def test_the_openapi_page_needs_no_network(page, server):
@@ -52,7 +87,10 @@ def test_concurrent_requests_share_batches_and_get_their_own_answers(server, dem
         ({"json": {"claim": " "}}, 422, "empty"),
         ({"json": {"claim": "A \ud83d."}}, 422, "not text"),
         ({"json": {"text": "Mars is \ud83d red."}}, 422, "half of a character"),
-        ({"json": {"claim": "A.", "\ud83d": 1}}, 422, "body"),
+        ({"json": {"claim": "A.", "\ud83d": 1}}, 422, "JSON object"),
+        ({"json": {"claim": "A.", "context": 5}}, 422, "`context`"),
+        ({"data": "{", "headers": {"Content-Type": "application/json"}}, 422, "not valid JSON"),
+        ({"data": '{"claim": "A."}'}, 422, "Content-Type"),
         ({"json": {}}, 422, "exactly one"),
         ({"json": {"claims": ["A."] * 101}}, 422, "100"),
         ({"json": {"text": "Mars is red. " * 101}}, 413, "limit is 100"),

@@ -11,6 +11,8 @@ from fever_pipeline import build_index
 from tests.browser import HOSTILE, serving
 from tests.support import CASES, CHEAP
 
+pytestmark = pytest.mark.slow
+
 expect.set_options(timeout=60_000)
 WARRANTY = (
     "The shop opens at nine.\n\nWe sell kettles. The warranty lasts {} years. Keep your receipt.\n"
@@ -51,9 +53,13 @@ def test_the_app_by_keyboard(page, server):
     expect(page.locator("#text")).to_be_focused()
     page.keyboard.type("Mars has two moons. It is the first planet from the Sun.")
     page.keyboard.press("Tab")
+    page.keyboard.type("What is Mars like?")
     page.keyboard.press("Enter")
     expect(page.locator(".marked .tag")).to_have_text(["\u2713 supports", "\u2717 refutes"])
-    expect(page.locator(".claim.chosen")).to_contain_text("Checked as: Mars is the first planet")
+    expect(page.locator(".marked u")).to_contain_text("first")
+    expect(page.locator(".claim.chosen q")).to_contain_text("fourth")
+    page.reload()
+    expect(page.locator("#question")).to_have_value("What is Mars like?")
 
 
 def test_own_sources_belong_to_one_check_and_open_at_the_evidence(page, server):
@@ -126,18 +132,33 @@ def test_a_long_text_shows_verdicts_as_they_arrive_and_can_be_stopped(page, slow
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (f"{HOSTILE}?", "no statement"),
-        ("The list has " + "very " * 400 + "many words.", "over 1000 characters"),
         ("Mars is red. " * 24_000, "312,000 characters, and the limit is 200,000"),
         ("Mars is red. " * 1001, "1001 statements"),
     ],
-    ids=["question", "long claim", "long paste", "many statements"],
+    ids=["long paste", "many statements"],
 )
 def test_an_error_keeps_the_text_and_names_the_cause(page, slow_server, text, cause):
     page.goto(slow_server)
     check(page, text)
     expect(page.get_by_role("alert")).to_contain_text(cause)
     expect(page.locator("#text")).to_have_value(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "tally", "tag"),
+    [
+        ("Sorry, I don't know.", "nothing is asserted", "skipped: asserts nothing"),
+        (f"```js\n{HOSTILE}\n```", "nothing was checked", "unchecked: code"),
+        ("The list has " + "very " * 400 + "many words.", "1 unchecked", "unchecked: too long"),
+    ],
+    ids=["refusal", "code", "long claim"],
+)
+def test_a_text_with_no_verdict_says_why(page, slow_server, text, tally, tag):
+    page.goto(slow_server)
+    check(page, text)
+    expect(page.locator("#tally")).to_contain_text(tally)
+    expect(page.locator(".marked .tag")).to_have_text(tag)
+    expect(page.get_by_role("alert")).to_be_hidden()
 
 
 def test_a_file_that_cannot_be_read_is_named(page, slow_server):

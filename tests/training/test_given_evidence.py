@@ -18,6 +18,8 @@ from fever_pipeline.training.sampling import mixed, parse_mix
 from fever_pipeline.training.tuning import stacked_changes
 from tests.support import ROOT, fever, read_rows, write_rows
 
+pytestmark = pytest.mark.slow
+
 ROWS = [
     {
         "set": "a",
@@ -67,7 +69,7 @@ def test_a_marked_answer_gives_its_statements_with_what_audit_would_read(tmp_pat
         ("Delivery takes a week.", (Label.REFUTES, Label.NOT_ENOUGH_INFO), "answers"),
         ("We ship to Peru.", (Label.NOT_ENOUGH_INFO,), "answers"),
     ]
-    assert [s.text for s in cases[1].evidence] == ANSWER["context"][::-1]
+    assert [s.text for s in cases[1].evidence] == ANSWER["context"]
 
 
 def test_a_spreadsheet_of_marked_answers(tmp_path):
@@ -103,7 +105,9 @@ def test_init_keeps_the_encoders_changes(tmp_path):
     low, top = (f"adapter.encoder.layer.{n}.output.dense.up" for n in (3, 11))
     assert np.array_equal(after[low], before[low])
     assert after[top].shape[1] == before[top].shape[1] + 16
-    assert json.loads((tmp_path / "model/config.json").read_text())["format"] == 2
+    assert json.loads((tmp_path / "model/config.json").read_text())["format"] == 3
+    kept = (f / "calibration.json" for f in (MODELS / "verifier-fast", tmp_path / "model"))
+    assert len({path.read_text() for path in kept}) == 1
     (verdict,) = Pipeline(verifier=tmp_path / "model", runtime="torch").verify(
         "Ice floats.", "Ice floats."
     )

@@ -27,6 +27,8 @@ from fever_pipeline.training.selector import PairwiseRanker, hinge
 from tests.support import DEMO_CLAIMS, fever, read_rows, refusal, start, wait_until
 from tests.wikis import free_port
 
+pytestmark = pytest.mark.slow
+
 DATA = [DEMO_CLAIMS, "--dev", DEMO_CLAIMS, "--encoder", MINILM, "--device", "cpu"]
 FROZEN = [
     "train",
@@ -318,6 +320,6 @@ def test_a_model_loads_from_the_hubs_cache_by_name(tmp_path, monkeypatch):
     (repository / "refs/main").write_text("a" * 40)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     assert (
-        Pipeline(selector="someone/ranker")._selector.fingerprint
-        == Pipeline(selector=MODELS / "selector")._selector.fingerprint
+        Pipeline(selector="someone/ranker")._chain._selector.fingerprint
+        == Pipeline(selector=MODELS / "selector")._chain._selector.fingerprint
     )

@@ -5,10 +5,10 @@ import itertools
 import pytest
 import torch
 
-from fever_pipeline.verification.capsules import label_loss, margin_loss
-from fever_pipeline.verification.heads import build_hgrga
-from fever_pipeline.verification.model import pad_nodes
-from fever_pipeline.verification.settings import AGGREGATORS, GRAPHS, Architecture
+from fever_pipeline.verification.hgrga.capsules import label_loss, margin_loss
+from fever_pipeline.verification.hgrga.heads import build_hgrga
+from fever_pipeline.verification.hgrga.model import pad_nodes
+from fever_pipeline.verification.hgrga.settings import AGGREGATORS, GRAPHS, Architecture
 
 WIDTH = 8
 

@@ -1,19 +1,19 @@
 """What the joint verifier reads, and what it says of each sentence."""
 
 import json
+import re
 
 import pytest
 import torch
 
-from fever_pipeline import Label, Pipeline, Sentence
-from fever_pipeline.models.ranker import Ranker
-from fever_pipeline.models.runtime import Runtime
+from fever_pipeline import Claim, Label, Pipeline, Sentence, Setting
+from fever_pipeline.corpus.pages import FEVER_DUMP_DATE, wikipedia_url
 from fever_pipeline.models.spec import DEBERTA, EncoderSpec
 from fever_pipeline.models.tokens import text_tokenizer
-from fever_pipeline.verification.array_head import ArrayHead
-from fever_pipeline.verification.heads import Targets, new_head
-from fever_pipeline.verification.joint_input import EVIDENCE_TOKENS, JointInput
-from fever_pipeline.verification.settings import JOINT_INPUT, Architecture
+from fever_pipeline.verification.hgrga.array_head import ArrayHead
+from fever_pipeline.verification.hgrga.heads import Targets, new_head
+from fever_pipeline.verification.hgrga.joint_input import EVIDENCE_TOKENS, JointInput
+from fever_pipeline.verification.hgrga.settings import JOINT_INPUT, Architecture
 from tests.support import fever
 
 CLAIM = "The Team plan has 200 GB of storage."
@@ -22,10 +22,11 @@ ROWS = [
 ]
 
 
-def read(claim, sentences):
+def read(claim, sentences, setting=None):
+    setting = setting or Setting()
     spec = EncoderSpec.pinned(DEBERTA, evidence_tokens=EVIDENCE_TOKENS)
-    source = JointInput(JOINT_INPUT, spec, Ranker(None, Runtime()))
-    (graph,) = source.graphs([claim], [sentences])
+    source = JointInput(JOINT_INPUT, spec, with_tokens=False)
+    (graph,) = source.graphs([Claim(1, claim, setting)], [sentences])
     (tokens,) = source.inputs(graph)
     decode = text_tokenizer(spec)._tokenizer.decode
     pairs = list(zip(tokens.ids, tokens.nodes, strict=True))
@@ -37,13 +38,13 @@ def read(claim, sentences):
 def test_sentences_are_read_by_title_and_line_with_each_title_once():
     given = [("B", 0, "Row: one"), ("A", 5, "Later."), ("A", 2, "Earlier."), ("A", 9, "Later.")]
     tokens, nodes = read("A claim.", [Sentence(t, n, text, title=t) for t, n, text in given])
-    assert nodes == ["A claim.", "A: Earlier.", "Later.", "B: Row: one."]
+    assert nodes == [">> A claim.", "A: Earlier.", "Later.", "B: Row: one."]
     assert (tokens.ids[0], tokens.ids.count(2), tokens.ids[-1]) == (1, 2, 2)
 
 
 def test_a_long_claim_is_whole_and_the_evidence_gives_way():
     tokens, nodes = read("yes " * 440, [Sentence("", n, f"{n} " + "no " * 300) for n in range(5)])
-    assert nodes[0].split() == ["yes"] * 440
+    assert nodes[0].split() == [">>", *["yes"] * 440]
     assert len(tokens.ids) <= 512
 
 
@@ -54,29 +55,22 @@ def test_of_too_many_sentences_the_relevant_ones_are_read(pipeline):
     assert max(verdict.deciding) == verdict.deciding[40]
 
 
-def test_of_a_contexts_long_sentences_the_best_that_fit_are_read_whole(pipeline):
-    filler = [f"Office {n} waters {'its ferns and ' * 10}its palms." for n in range(7)]
-
-    def read_by(checker):
-        given = [Sentence("", n, text, passage=0) for n, text in enumerate([*filler, ROWS[1]])]
-        (verdict,) = checker.verify(CLAIM, [given], explain=True)
-        assert verdict.label is Label.SUPPORTS
-        return [stance.read for stance in verdict.explanation.stances]
-
-    bounded = read_by(pipeline)
-    assert (sum(bounded), bounded[-1]) == (7, True)
-    assert all(read_by(Pipeline(verifier="default")))
+def test_a_setting_is_read_before_its_claim():
+    setting = Setting(question="Is it far?", headings=("Spain",))
+    _, nodes = read("Yes.", [Sentence("", 0, "It is far.")], setting)
+    assert re.fullmatch(r".*Is it far\?.*Spain.* >> Yes\.", nodes[0])
 
 
-def test_a_contexts_sentences_are_all_read_and_an_indexs_only_near_the_best(pipeline):
-    def read_of(**place):
+def test_only_in_fevers_corpus_are_sentences_far_from_the_best_set_aside(pipeline):
+    def read_of(page, **place):
         texts = [ROWS[1], "Otters hold hands while they sleep."]
-        given = [Sentence("", n, text, **place) for n, text in enumerate(texts)]
+        given = [Sentence(page, n, text, title=page, **place) for n, text in enumerate(texts)]
         (verdict,) = pipeline.verify(CLAIM, [given])
         return [share > 0 for share in verdict.deciding]
 
-    assert read_of() == [True, False]
-    assert read_of(passage=0) == [True, True]
+    url = wikipedia_url("Plans")
+    assert read_of("Plans", source=url, place=FEVER_DUMP_DATE) == [True, False]
+    assert read_of("Plans", source=url) == read_of("") == [True, True]
 
 
 def test_each_sentence_gets_deciding(pipeline):

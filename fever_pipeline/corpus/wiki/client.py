@@ -42,7 +42,7 @@ _log = logging.getLogger(__name__)
 Reply = dict[str, Any]
 
 
-class _PassingError(Exception):
+class _RetryableError(Exception):
     """A fault that may be gone on the next try."""
 
     def __init__(self, cause: str, retry_after: str | None = None) -> None:
@@ -85,7 +85,7 @@ class MediaWiki:
     def query(self, **parameters: str | int) -> Reply:
         """The `query` part of a reply, with all its continuations merged."""
         key = f"wiki:{digest(self.fingerprint, parameters)}"
-        replies: list[Reply] = self._cache.through(
+        replies: list[Reply] = self._cache.get_or_compute(
             [key], [parameters], lambda _: [self._whole(parameters)]
         )
         return replies[0]
@@ -113,7 +113,7 @@ class MediaWiki:
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception(
                 lambda error: (
-                    isinstance(error, _PassingError) and error.wait <= _LONGEST_WAIT_SECONDS
+                    isinstance(error, _RetryableError) and error.wait <= _LONGEST_WAIT_SECONDS
                 )
             ),
             stop=tenacity.stop_after_attempt(_ATTEMPTS),
@@ -124,7 +124,7 @@ class MediaWiki:
         try:
             with self._pace.one_at_a_time:
                 return retrying(self._request, parameters)
-        except _PassingError as error:
+        except _RetryableError as error:
             when = f"in {error.wait:.0f} seconds" if error.wait else "later"
             raise self._error(
                 str(error), f"Try again {when}; finished claims are cached"
@@ -142,9 +142,9 @@ class MediaWiki:
             ) as response:
                 return self._parsed(response, self._body(response))
         except requests.Timeout as error:
-            raise _PassingError(f"it timed out after {self.wiki.timeout:g} seconds") from error
+            raise _RetryableError(f"it timed out after {self.wiki.timeout:g} seconds") from error
         except (requests.RequestException, HTTPError) as error:
-            raise _PassingError(f"it cannot be reached ({type(error).__name__})") from error
+            raise _RetryableError(f"it cannot be reached ({type(error).__name__})") from error
 
     def _body(self, response: requests.Response) -> bytes:
         """requests' time-out is for each read, so a trickle would otherwise last for ever."""
@@ -161,7 +161,7 @@ class MediaWiki:
     def _parsed(self, response: requests.Response, body: bytes) -> Reply:
         status, retry_after = response.status_code, response.headers.get("Retry-After")
         if status == requests.codes.too_many_requests or status >= requests.codes.server_error:
-            raise _PassingError(f"it answered HTTP {status}", retry_after)
+            raise _RetryableError(f"it answered HTTP {status}", retry_after)
         if not response.ok:
             is_refusal = status == requests.codes.forbidden
             fix = "Pass --contact EMAIL" if is_refusal else "Check that the URL ends in api.php"
@@ -182,7 +182,7 @@ class MediaWiki:
             )
             cause = f"it reports the error {code} ({str(info)[:200]})"
             if str(code).startswith(_PASSING_ERRORS):
-                raise _PassingError(cause, retry_after)
+                raise _RetryableError(cause, retry_after)
             raise self._error(cause, "Check that its API is open to read and search")
         # An unknown `prop` is only a warning, so such a wiki would look empty.
         if "extracts" in json.dumps(reply.get("warnings", {}).get("query", "")):

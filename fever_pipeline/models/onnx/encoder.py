@@ -19,19 +19,14 @@ from numpy.typing import NDArray
 from tokenizers import Encoding
 
 from fever_pipeline.core.errors import FeverError
+from fever_pipeline.core.storage import PRIVATE_FILE, make_private
 from fever_pipeline.models.folder import Tensors
 from fever_pipeline.models.runtime import usable_cores
-from fever_pipeline.models.spec import EncoderSpec, NodeTokens, Pair
+from fever_pipeline.models.spec import EncoderSpec, NodeTokens, Pair, is_deberta_v3
 from fever_pipeline.models.tokens import PairTokenizer
 
 _log = logging.getLogger(__name__)
 _GRAPH = "encoder.onnx"
-_DEBERTA_V3 = {
-    "relative_attention": True,
-    "share_att_key": True,
-    "position_biased_input": False,
-    "type_vocab_size": 0,
-}
 
 
 class _DamagedExportError(FeverError):
@@ -43,8 +38,7 @@ def is_exportable(spec: EncoderSpec) -> bool:
     if config.get("hidden_act") != "gelu":
         return False
     if config.get("model_type") == "deberta-v2":
-        is_v3 = _DEBERTA_V3.items() <= config.items() and not config.get("conv_kernel_size")
-        return is_v3 and "c2p" in config["pos_att_type"] and "p2c" in config["pos_att_type"]
+        return is_deberta_v3(config)
     is_absolute = config.get("position_embedding_type", "absolute") == "absolute"
     return config.get("model_type") in ("bert", "roberta") and is_absolute
 
@@ -56,8 +50,7 @@ def open_encoder(
     however many processes want it."""
     with suppress(_DamagedExportError):
         return OnnxEncoder(spec, folder)
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")):
+    with FileLock(folder.with_suffix(".lock"), mode=PRIVATE_FILE):
         with suppress(_DamagedExportError):
             return OnnxEncoder(spec, folder)
         _log.info("Preparing %s for this CPU. This happens once.", spec.name)
@@ -71,6 +64,7 @@ def open_encoder(
             export(
                 spec, changes, partial / _GRAPH, int8, all_tokens, _log.isEnabledFor(logging.INFO)
             )
+            make_private(partial, *partial.iterdir())
             partial.rename(folder)
         finally:
             shutil.rmtree(partial, ignore_errors=True)
@@ -120,9 +114,8 @@ class OnnxEncoder:
 
     def _nodes(self, sequence: NodeTokens) -> NDArray[Any]:
         states, nodes = self._run(sequence), np.array(sequence.nodes)
-        return np.stack(
-            [states[0], *(states[nodes == n].mean(0) for n in range(1, nodes.max() + 1))]
-        )
+        means = (states[nodes == n].mean(0) for n in range(1, nodes.max() + 1))
+        return np.vstack([states[0], *means, states if sequence.with_tokens else states[:0]])
 
     def _run(self, encoding: Encoding | NodeTokens) -> Any:
         inputs = {"ids": encoding.ids, "type_ids": encoding.type_ids}

@@ -61,19 +61,18 @@ async function receive(body, signal) {
     chooseFirst();
     if (!event.checked) byId("review").focus();
     Object.assign(byId("progress"), { max: event.total, value: event.checked });
-    byId("status").textContent = `Checked ${event.checked} of ${event.total}`;
+    byId("status").textContent = event.total ? `Checked ${event.checked} of ${event.total}` : "";
     saved = event.downloads ?? null;
   }
   return saved ? "" : "The server stopped before the end. Check again.";
 }
 
 async function check() {
-  const asked = { text: form.text.value, context: form.context.value, files };
+  const asked = { text: form.text.value, question: form.question.value, context: form.context.value, files };
   const body = new FormData();
-  body.append("text", asked.text);
-  body.append("context", asked.context);
+  for (const field of ["text", "question", "context"]) body.append(field, asked[field]);
   for (const file of files) body.append("files", file);
-  const size = [asked.text, asked.context, ...files].reduce((sum, each) => sum + new Blob([each]).size, 0);
+  const size = [asked.text, asked.question, asked.context, ...files].reduce((sum, each) => sum + new Blob([each]).size, 0);
   if (size > Number(form.dataset.maxBytes)) return showError(form.dataset.tooLarge);
   restore(asked);
   history.pushState(asked, "");
@@ -94,6 +93,7 @@ async function check() {
 function restore(state) {
   running?.abort();
   form.text.value = state?.text ?? "";
+  form.question.value = state?.question ?? "";
   form.context.value = state?.context ?? "";
   files = state?.files ?? [];
   saved = state?.saved ?? null;

@@ -1,0 +1,1 @@
+"""Files as blocks: a module for each format."""

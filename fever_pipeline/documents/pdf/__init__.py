@@ -1,0 +1,1 @@
+"""PDF files, whose layout has to be inferred."""

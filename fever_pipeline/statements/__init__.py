@@ -1,0 +1,1 @@
+"""A text's statements, each with its setting and its exact place."""

@@ -1,0 +1,129 @@
+"""`fever train calibration`: runs a verifier on labelled rows, and fits its odds."""
+
+import logging
+import random
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from fever_pipeline.answers.finish import Rules
+from fever_pipeline.core.batching import batched
+from fever_pipeline.core.errors import FeverError
+from fever_pipeline.core.progress import progress
+from fever_pipeline.core.records import Claim, Label, Sentence, Verdict
+from fever_pipeline.corpus.pages import is_fevers_corpus
+from fever_pipeline.corpus.query import Query
+from fever_pipeline.pipeline.stage_chain import Choices, StageChain
+from fever_pipeline.scoring.gold import Gold
+from fever_pipeline.training.calibration import fitted_odds, fitted_risk
+from fever_pipeline.training.datasets import Labelled, LabelledAnswer, allowed_labels, set_name
+from fever_pipeline.training.marked_answers import labels_of_span
+from fever_pipeline.verification.calibration import Calibration
+
+LEAST_ROWS, _LEAST_ANSWERS = 1000, 100
+_BATCH = 32
+_log = logging.getLogger(__name__)
+
+Row = Labelled | LabelledAnswer
+
+
+class Seen(NamedTuple):
+    """An uncalibrated verdict, with no `labels` if it is unknown which statement of a wrong answer
+    is at fault."""
+
+    verdict: Verdict
+    labels: tuple[Label, ...]
+    is_fevers: bool = False
+
+
+class Observed(NamedTuple):
+    """`is_wrong` is None for a claim."""
+
+    seen: list[Seen]
+    is_wrong: bool | None = None
+
+
+def sampled(rows: Sequence[Row], mix: Mapping[str, int]) -> list[Row]:
+    """At random, and not balanced by label as for training: how common each label is, is just what
+    a calibration has to learn."""
+    by_set: dict[str, list[Row]] = defaultdict(list)
+    for row in random.Random(0).sample(rows, len(rows)):
+        by_set[row.set_name if isinstance(row, LabelledAnswer) else set_name(row)].append(row)
+    if unknown := [name for name in mix if name not in by_set]:
+        raise FeverError(
+            f"No row is of the set {unknown[0]!r}. In --mix, use {', '.join(sorted(by_set))}."
+        )
+    return [row for name, count in mix.items() for row in by_set[name][:count]] or list(rows)
+
+
+def observed(rows: Sequence[Row], choices: Choices) -> tuple[Path, list[Observed]]:
+    """The verifier's folder, and what it said of each row."""
+    model, verifier = StageChain(choices).builder.uncalibrated_verifier(choices.verifier)
+    chain = StageChain(replace(choices, verifier=verifier))
+    found: list[Observed] = []
+    with progress("calibrate", "row", len(rows)) as bar:
+        for batch in batched(rows, _BATCH):
+            found += _of_answers(
+                chain, [each for each in batch if isinstance(each, LabelledAnswer)]
+            )
+            found += _of_claims(
+                chain, [each for each in batch if not isinstance(each, LabelledAnswer)]
+            )
+            bar.update(len(batch))
+    return model.path, found
+
+
+def fitted(found: Sequence[Observed]) -> Calibration:
+    labelled = [seen for each in found for seen in each.seen if seen.labels]
+    general, fever = ([s for s in labelled if s.is_fevers is own] for own in (False, True))
+    if len(general) < LEAST_ROWS:
+        raise FeverError(
+            f"There are {len(general)} labelled claims and statements, apart from FEVER's, and a "
+            f"calibration needs {LEAST_ROWS}. Add more, of several kinds."
+        )
+    odds, of_fever = (
+        fitted_odds([s.verdict for s in own], [s.labels for s in own]) if own else None
+        for own in (general, fever)
+    )
+    assert odds
+    answers = [each for each in found if each.is_wrong is not None and each.seen]
+    if len(answers) < _LEAST_ANSWERS:
+        _log.warning("With under %d labelled answers, no risk is fitted.", _LEAST_ANSWERS)
+        return Calibration(odds, of_fever)
+    supports = [
+        [odds.applied(seen.verdict).probabilities[Label.SUPPORTS] for seen in each.seen]
+        for each in answers
+    ]
+    return Calibration(odds, of_fever, fitted_risk(supports, [bool(e.is_wrong) for e in answers]))
+
+
+def _of_answers(chain: StageChain, rows: Sequence[LabelledAnswer]) -> list[Observed]:
+    found = []
+    for row, result in zip(rows, chain.check_texts((r.answer for r in rows), Rules()), strict=True):
+        seen = [
+            Seen(each.result.verdict, labels_of_span(row.label, each.start, each.end))
+            for each in result.statements
+            if each.result
+        ]
+        if len(seen) == 1 and not seen[0].labels:
+            seen = [seen[0]._replace(labels=(Label.REFUTES, Label.NOT_ENOUGH_INFO))]
+        found.append(Observed(seen, not row.label.is_faithful))
+    return found
+
+
+def _of_claims(chain: StageChain, rows: Sequence[Labelled]) -> list[Observed]:
+    retrieved = chain.results(Query(row.claim) for row in rows if isinstance(row, Gold))
+    given: list[tuple[Claim, Sequence[Sentence]]] = [
+        (row.claim, row.evidence) for row in rows if not isinstance(row, Gold)
+    ]
+    verdicts = iter(chain.verify([claim for claim, _ in given], [own for _, own in given]))
+    found = []
+    for row in rows:
+        result = next(retrieved) if isinstance(row, Gold) else None
+        evidence = result.evidence if result else getattr(row, "evidence", ())
+        verdict = result.verdict if result else next(verdicts)
+        if evidence:
+            found.append(Observed([Seen(verdict, allowed_labels(row), is_fevers_corpus(evidence))]))
+    return found

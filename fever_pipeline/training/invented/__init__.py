@@ -1,0 +1,1 @@
+"""The training set `invented`: statements in settings, about subjects that look alike."""

@@ -1,0 +1,86 @@
+"""The shipped verifiers' head again, in numpy, for verdicts alone.
+
+Importing torch takes longer than all the rest of a check. `heads.JointHead` is what trains and
+explains, and a test holds this equal to it.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fever_pipeline.core.records import LABELS, Verdict
+from fever_pipeline.models.folder import Tensors
+from fever_pipeline.verification.hgrga.settings import LEAKY_SLOPE, Architecture
+from fever_pipeline.verification.verdicts import verdict_of
+
+Array = NDArray[Any]
+_erf = np.vectorize(math.erf)
+
+
+class ArrayHead:
+    """For both graphs with capsules, and one member."""
+
+    def __init__(self, weights: Tensors, architecture: Architecture) -> None:
+        self._weights = {
+            name.removeprefix("members.0."): value.astype(np.float64)
+            for name, value in weights.items()
+        }
+        self._architecture = architecture
+
+    def verdict(self, nodes: Array) -> Verdict:
+        """`nodes` (N + 1, encoder width) has the claim first."""
+        weights, nodes = self._weights, nodes.astype(np.float64)
+        pooled = self._linear("pooler", nodes[0])
+        own = self._linear("classifier", pooled * (1 + _erf(pooled / math.sqrt(2))) / 2)
+        scores = weights["classifier_weight"] * own + weights["graph_weight"] * self._hgrga(nodes)
+        deciding = (1 + np.tanh(self._linear("decides", nodes[1:])[:, 0] / 2)) / 2
+        shares = _softmax(weights["scale"] * scores + weights["bias"])
+        return verdict_of(shares.tolist(), deciding.tolist())
+
+    def _hgrga(self, nodes: Array) -> Array:
+        nodes = self._linear("narrow", nodes)
+        is_claim = np.arange(len(nodes)) == 0
+        touches_claim = is_claim[:, None] | is_claim
+        edges = {"claim_evidence": touches_claim, "evidence_evidence": ~touches_claim}
+        fused = np.hstack([self._graph(kind, nodes, joined) for kind, joined in edges.items()])
+        with_claim = np.hstack([np.broadcast_to(fused[0], fused[1:].shape), fused[1:]])
+        stances = np.tanh(self._linear("fusion", with_claim))
+        votes = np.tanh(self._linear("aggregator.vote", stances))
+        votes = votes.reshape(len(stances), len(LABELS), -1)
+        logits = np.zeros(votes.shape[:2])
+        for _ in range(self._architecture.routing_rounds):
+            capsules = (_softmax(logits)[..., None] * votes).sum(0)
+            length = np.linalg.norm(capsules, axis=-1, keepdims=True)
+            capsules *= length / (1 + length**2)
+            logits += (votes * capsules).sum(-1)
+        lengths: Array = np.linalg.norm(capsules, axis=-1)
+        return lengths
+
+    def _graph(self, kind: str, nodes: Array, joined: Array) -> Array:
+        edges, last = joined | np.eye(len(nodes), dtype=bool), self._architecture.layers - 1
+        for layer in range(last + 1):
+            name = f"graphs.{kind}.layers.{layer}"
+            projected = nodes @ self._weights[f"{name}.projection"].swapaxes(1, 2)
+            halves = np.split(self._weights[f"{name}.attention"][..., None], 2, axis=1)
+            logits = projected @ halves[0] + (projected @ halves[1]).swapaxes(1, 2)
+            logits = np.maximum(logits, LEAKY_SLOPE * logits)
+            gathered = _softmax(np.where(edges, logits, -np.inf)) @ projected
+            nodes = np.maximum(gathered.mean(0) if layer == last else np.hstack([*gathered]), 0)
+        return nodes
+
+    def _linear(self, name: str, rows: Array) -> Array:
+        result: Array = rows @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
+        return result
+
+
+def runs_without_torch(architecture: Architecture) -> bool:
+    shape = architecture.graphs, architecture.aggregator, architecture.members
+    return shape == ("both", "capsules", 1) and architecture.width is not None
+
+
+def _softmax(logits: Array) -> Array:
+    powers = np.exp(logits - logits.max(-1, keepdims=True))
+    shares: Array = powers / powers.sum(-1, keepdims=True)
+    return shares

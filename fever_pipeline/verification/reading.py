@@ -1,0 +1,140 @@
+"""What a verifier is given to read of a claim's evidence. It is the same wherever that came from.
+
+Short evidence is read whole. Of more, the sentences that best cover the claim are read first, and
+only if they do not clearly support it, all that there is room for. FEVER's own corpus has a rule
+of its own, since what its annotators took for evidence is one or two sentences.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import PureWindowsPath
+
+from fever_pipeline.core.digest import digest
+from fever_pipeline.core.records import Claim, Label, Sentence, Verdict
+from fever_pipeline.corpus.pages import is_fevers_corpus
+from fever_pipeline.models.ranker import Ranker
+from fever_pipeline.text.normal_forms import name_key, terms
+from fever_pipeline.text.relevance import Relevance
+from fever_pipeline.text.settings import in_setting
+from fever_pipeline.verification.near_the_best import worth_reading
+from fever_pipeline.verification.protocols import ExplainingVerifier, Room
+from fever_pipeline.verification.verdicts import for_given
+
+GLANCE_TOKENS = 160
+# Evidence that is hardly longer than a glance is not worth two looks.
+_WHOLE_AT_ONCE_TOKENS = 240
+_CLEAR_SUPPORT = 0.85
+
+
+@dataclass(frozen=True)
+class Margin:
+    """In FEVER's corpus, sentences that the `ranker` puts so far below the best are set aside."""
+
+    ranker: Ranker
+    width: float
+
+
+class Reading:
+    def __init__(self, verifier: ExplainingVerifier, room: Room, margin: Margin | None) -> None:
+        self._verifier = verifier
+        self._room = room
+        self._margin = margin
+        pruning = margin and (margin.ranker.fingerprint, margin.width)
+        self.fingerprint = digest("reading", 1, verifier.fingerprint, pruning)
+
+    def load(self) -> None:
+        self._verifier.load()
+
+    def verify(
+        self, claims: Sequence[Claim], evidence: Sequence[Sequence[Sentence]]
+    ) -> list[Verdict]:
+        read, verdicts = self._looks(claims, evidence)
+        return list(map(_as_given, verdicts, read, evidence))
+
+    def explain(
+        self, claims: Sequence[Claim], evidence: Sequence[Sequence[Sentence]]
+    ) -> list[Verdict]:
+        read, _ = self._looks(claims, evidence)
+        return list(map(_as_given, self._verifier.explain(claims, read), read, evidence))
+
+    def _looks(
+        self, claims: Sequence[Claim], evidence: Sequence[Sequence[Sentence]]
+    ) -> tuple[list[list[Sentence]], list[Verdict]]:
+        """What was read last for each claim, and the verdict on it."""
+        readable = self._pruned(claims, list(map(_as_read, claims, evidence)))
+        looks = list(map(self._planned_looks, claims, readable))
+        read = [each[0] for each in looks]
+        verdicts = list(self._verifier.verify(claims, read))
+        doubted = [
+            i
+            for i, verdict in enumerate(verdicts)
+            if len(looks[i]) > 1 and verdict.probabilities[Label.SUPPORTS] < _CLEAR_SUPPORT
+        ]
+        again = self._verifier.verify([claims[i] for i in doubted], [looks[i][1] for i in doubted])
+        for i, verdict in zip(doubted, again, strict=True):
+            read[i], verdicts[i] = looks[i][1], verdict
+        return read, verdicts
+
+    def _planned_looks(self, claim: Claim, sentences: list[Sentence]) -> list[list[Sentence]]:
+        most = [sentences[i] for i in fitting(claim, sentences, self._room)]
+        if is_fevers_corpus(sentences) or self._room.tokens(most) <= _WHOLE_AT_ONCE_TOKENS:
+            return [most]
+        return [[sentences[i] for i in fitting(claim, sentences, self._room, GLANCE_TOKENS)], most]
+
+    def _pruned(
+        self, claims: Sequence[Claim], evidence: list[list[Sentence]]
+    ) -> list[list[Sentence]]:
+        if self._margin is None:
+            return evidence
+        own = [i for i, each in enumerate(evidence) if len(each) > 1 and is_fevers_corpus(each)]
+        pairs = [[(in_setting(claims[i]), s.titled_text) for s in evidence[i]] for i in own]
+        pruned = list(evidence)
+        for i, scores in zip(own, self._margin.ranker.scores(pairs), strict=True):
+            order = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
+            ranked = [replace(evidence[i][j], score=scores[j]) for j in order]
+            kept = worth_reading(in_setting(claims[i]), ranked, self._margin.width)
+            pruned[i] = [evidence[i][j] for j in sorted({order[k] for k in kept})]
+        return pruned
+
+
+def fitting(
+    claim: Claim, sentences: Sequence[Sentence], room: Room, tokens: int | None = None
+) -> list[int]:
+    """The positions of the best sentences that fit whole, and if given, into so many `tokens`."""
+    limit = min(room.tokens_beside(claim), tokens or room.tokens_beside(claim))
+    if len(sentences) <= room.sentences and room.tokens(sentences) <= limit:
+        return list(range(len(sentences)))
+    kept: list[int] = []
+    for i in Relevance(sentences).best(claim, room.sentences):
+        if not kept or room.tokens([sentences[j] for j in (*kept, i)]) <= limit:
+            kept.append(i)
+    return sorted(kept)
+
+
+def _as_read(claim: Claim, given: Sequence[Sentence]) -> list[Sentence]:
+    """Each sentence once, in its source's order. If all are under one title that is only their
+    file's name and adds nothing to them, it is left out, as it would be had they been pasted."""
+    ordered = sorted(given, key=lambda each: (each.title, each.page, each.line, each.text))
+    distinct: dict[str, Sentence] = {}
+    for sentence in ordered:
+        if sentence.text:
+            distinct.setdefault(sentence.titled_text, sentence)
+    sentences = list(distinct.values())
+    if len({each.title for each in sentences}) == 1 and _is_named_by_its_file(sentences[0]):
+        unsaid = set(terms(in_setting(claim))).difference(*(terms(s.text) for s in sentences))
+        if unsaid.isdisjoint(terms(sentences[0].title)):
+            return [replace(each, title="") for each in sentences]
+    return sentences
+
+
+def _is_named_by_its_file(sentence: Sentence) -> bool:
+    is_file = bool(sentence.source) and not re.match(r"https?://", sentence.source)
+    return is_file and name_key(PureWindowsPath(sentence.source).stem) == name_key(sentence.title)
+
+
+def _as_given(verdict: Verdict, read: Sequence[Sentence], given: Sequence[Sentence]) -> Verdict:
+    titles = {(each.page, each.line, each.text): each.title for each in given}
+    return for_given(
+        verdict, [replace(s, title=titles[s.page, s.line, s.text]) for s in read], given
+    )

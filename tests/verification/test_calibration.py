@@ -1,0 +1,50 @@
+"""One fitted calibration for all evidence, and a second for FEVER's own corpus."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from fever_pipeline import Claim, FeverError, Label, Sentence
+from fever_pipeline.models.folder import CALIBRATION
+from fever_pipeline.pipeline.presets import PRESETS, shipped_verifier
+from fever_pipeline.training.calibration_run import LEAST_ROWS, Observed, Seen, fitted
+from fever_pipeline.verification.calibration import Calibrated, Calibration
+from fever_pipeline.verification.verdicts import verdict_of
+from tests.doubles import Stages
+
+SURE = verdict_of([0.8, 0.1, 0.1])
+FEVERS = Sentence("Mars", 0, "Red.", source="https://en.wikipedia.org/wiki/Mars", place="June 2017")
+
+
+def observations(count, shares, is_fevers=False):
+    labels = random.Random(0).choices(list(Label), shares, k=count)
+    return [
+        Observed([Seen(SURE, (label,), is_fevers)], None if is_fevers else label != Label.SUPPORTS)
+        for label in labels
+    ]
+
+
+def test_the_fit_finds_how_often_a_verdict_is_right(tmp_path):
+    found = observations(3000, (0.6, 0.3, 0.1)) + observations(3000, (0.2, 0.1, 0.7), True)
+    fitted(found).write(tmp_path / CALIBRATION)
+    verifier = Calibrated(Stages(), Calibration.read(tmp_path / CALIBRATION))
+    others = [
+        replace(FEVERS, **own)
+        for own in ({"source": "a.md"}, {"place": "revision 7"}, {"source": "", "passage": 0})
+    ]
+    own, *rest = verifier.verify([Claim(1, "Red.")] * 4, [[each] for each in (FEVERS, *others)])
+    assert (own.label, own.confidence) == (Label.NOT_ENOUGH_INFO, pytest.approx(0.7, abs=0.03))
+    assert rest == [rest[0]] * 3
+    assert list(rest[0].probabilities.values()) == pytest.approx([0.6, 0.3, 0.1], abs=0.03)
+    assert verifier.risk([rest[0].confidence]) == pytest.approx(0.4, abs=0.03)
+
+
+def test_too_few_rows_are_refused():
+    with pytest.raises(FeverError, match="needs 1000"):
+        fitted(observations(LEAST_ROWS - 1, (1, 1, 1)))
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_shipped_verifier_has_its_calibration(preset):
+    assert Calibration.read(shipped_verifier(preset) / CALIBRATION).general.rows >= LEAST_ROWS
