@@ -42,7 +42,8 @@ def _document(text: str) -> list[Any]:
 
 
 def _lines(text: str) -> list[Any]:
-    return [_document(line.lstrip("\ufeff"))[0] for line in text.split("\n") if line.strip()]
+    lines = (line.strip("\ufeff, \t") for line in re.split(r"[\r\n]", text))
+    return [_document(line)[0] for line in lines if line]
 
 
 def _literal(text: str) -> list[Any]:

@@ -13,6 +13,7 @@ from fever_pipeline.formats.workbook import Faulty, shown_sheets
 from fever_pipeline.text.normal_forms import tidy
 
 _UNNAMED_SHEET = re.compile(r"(?:Sheet|Tabelle|Feuil|Hoja|Foglio|Blad|Planilha) ?\d*")
+_UNIT = re.compile(r"[^\w\s]{1,3}|\(.{1,20}\)|(?!yes|no)[a-z/]{1,3}|USD|EUR|GBP")
 _TITLE_LINES = 3
 
 
@@ -94,19 +95,14 @@ def _is_header(row: Cells, following: Cells, has_columns: bool, is_titled: bool)
 
 
 def _has_subcolumns(row: Cells, following: Cells) -> bool:
-    """A merged name leaves the cells beside it empty, and the next row fills them with names."""
-    is_wider = following.width > row.width - 1 and len(following.values) >= len(row.values)
-    gaps = [
-        i
-        for i, own in enumerate(following.values)
-        if own and i and not "".join(row.values[i : i + 1])
-    ]
-    return (
-        is_wider
-        and bool(gaps)
-        and not following.values[0]
-        and all(map(may_name_a_column, following.values))
-    )
+    """A merged name leaves the cells beside it empty, and the next row fills them with names. Or
+    the next row has the columns' units."""
+    first, *others = following.values
+    if not all(map(may_name_a_column, following.values)):
+        return False
+    filled = [own for i, own in enumerate(others, 1) if own and not "".join(row.values[i : i + 1])]
+    are_units = all(_UNIT.fullmatch(each) for each in others if each)
+    return len(filled) > 1 if first else bool(filled) or are_units
 
 
 def _names(row: Cells, second: Cells | None) -> list[str]:
@@ -115,5 +111,5 @@ def _names(row: Cells, second: Cells | None) -> list[str]:
     names, over = [], ""
     for upper, lower in zip_longest(row.values, second.values, fillvalue=""):
         over = upper or over
-        names.append(tidy(f"{over} {lower}"))
+        names.append(tidy(f"{over} {lower}".removesuffix(" -")))
     return names

@@ -130,6 +130,8 @@ class _Splitter:
 
     def _part(self, words: str, role: Role, label: str = "") -> Part:
         start, end = self._aligner.find(words)
+        if self._text.count("**", start, end) % 2:  # A bold label's opening belongs with it.
+            start -= 2 * self._text.endswith("**", 0, start)
         said = without_citations(words)
         role = role if any(map(str.isalnum, said)) else Role.REFERENCE
         return Part(start, end, role, said, self._around.setting(label))

@@ -33,6 +33,18 @@ def test_a_table_as_people_save_it(data, tmp_path):
     assert texts(tmp_path / "prices.csv") == ROWS
 
 
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Item,Price,Mass\n,$,kg", "Item: Tray; Price $: 38; Mass kg: 2"),
+        ("Item,Net,\n,Price,Mass", "Item: Tray; Net Price: 38; Net Mass: 2"),
+    ],
+)
+def test_a_header_of_two_rows(header, row, tmp_path):
+    (tmp_path / "a.csv").write_text(f"{header}\nTray,38,2\n")
+    assert texts(tmp_path / "a.csv") == [row]
+
+
 def test_a_workbooks_rows_have_their_sheet_title_and_place(tmp_path):
     book = openpyxl.Workbook()
     sheet = book.active

@@ -99,6 +99,11 @@ def test_a_mark_after_a_full_stop_stays_with_its_sentence(gap):
     assert [text[part.end - 3 : part.end] for part in split(text)] == ["[1]", "[3]", "[4]"]
 
 
+def test_a_statement_starts_with_its_bold_label():
+    text = "- **Price:** $5"
+    assert [text[part.start : part.end] for part in split(text)] == ["**Price:** $5"]
+
+
 def test_each_statement_has_what_a_reader_would_have_in_mind():
     text = (
         "# Spain\n\n## Cities\n\nMadrid is inland. It is large. It is dry.\n\n"
