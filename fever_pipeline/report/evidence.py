@@ -35,7 +35,7 @@ def shown_evidence(result: Result) -> tuple[list[Shown], list[Shown]]:
     says = result.verdict.source_says
     marked = says.sentence + 1 if says else None
     by_weight = sorted(listed, key=lambda each: (each.number != marked, -(each.decides or 0)))
-    first = [*by_weight[:1], *filter(_matters, by_weight[1:])]
+    first = [*by_weight[:1], *(e for e in by_weight[1:] if _matters(e, result.verdict.label))]
     if result.verdict.label is Label.NOT_ENOUGH_INFO:
         first = [each for each in listed if _is_related(result.claim.text, each.sentence)][
             :_CLOSEST
@@ -43,8 +43,11 @@ def shown_evidence(result: Result) -> tuple[list[Shown], list[Shown]]:
     return first, [each for each in listed if first and each not in first]
 
 
-def _matters(shown: Shown) -> bool:
-    """It is likely to decide the claim, or the verdict would be far less sure without it."""
+def _matters(shown: Shown, label: Label) -> bool:
+    """It is likely to decide the claim, it gives the verdict by itself, or the verdict would be
+    far less sure without it."""
+    if shown.stance and shown.stance.stance == label.lower():
+        return True
     effect = shown.stance.removal_effect if shown.stance else 0
     return (shown.decides or 0) >= _DECIDES_FROM or effect >= _MATTERS_FROM
 

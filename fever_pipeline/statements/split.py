@@ -27,6 +27,7 @@ _CLAUSE_END = re.compile(
 )
 _NUMBERS_FIRST = re.compile(r"(?:\[\d[\d, ]{0,20}\] ?){1,9}(?![ a-z\[])")
 _MARKED_STOP = re.compile(r"(?<=[a-z)%\d][.!?])(?=(?:\[\d[\d, ]{0,20}\]){1,9} [A-Z])")
+_FOOTNOTE_MARKS = re.compile(r"(?: ?\[\^\w{1,20}\]){1,9}(?!:)[.!?]?")
 _RECORD_END = re.compile(r"(?<=[}\]]),")
 _LINK_DEFINITION = re.compile(r"[^\]\n]{0,100}\]: *<?https?://\S+\s*")
 YES_OR_NO = re.compile(r"(?i)(?:yes|no|yeah|yep|nope|true|false|correct|incorrect)\W*")
@@ -132,6 +133,8 @@ class _Splitter:
         start, end = self._aligner.find(words)
         if self._text.count("**", start, end) % 2:  # A bold label's opening belongs with it.
             start -= 2 * self._text.endswith("**", 0, start)
+        if notes := _FOOTNOTE_MARKS.match(self._text, end):  # The Markdown reader drops them.
+            end, words = notes.end(), re.sub(r" (?=[.!?]$)", "", words)
         said = without_citations(words)
         role = role if any(map(str.isalnum, said)) else Role.REFERENCE
         return Part(start, end, role, said, self._around.setting(label))

@@ -1,6 +1,7 @@
 """A claim's setting in words: for a model that reads it, and for searching."""
 
 import re
+from dataclasses import replace
 from functools import lru_cache
 
 from fever_pipeline.core.records import Claim
@@ -54,6 +55,11 @@ def in_setting(claim: Claim) -> str:
     whole = f"{question} {': '.join([*dict.fromkeys(parts), claim.text])}".strip()
     # A long claim names enough by itself, and has to fit the encoders.
     return whole if len(claim.text) <= 2 * _PART_CHARACTERS else claim.text
+
+
+def without_facts_before(claim: Claim) -> Claim:
+    """With only the subject of the sentence before it."""
+    return replace(claim, setting=replace(claim.setting, before=_subject(claim.setting.before)))
 
 
 def _path(claim: Claim) -> str:

@@ -16,7 +16,7 @@ from fever_pipeline.corpus.pages import is_fevers_corpus
 from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.text.normal_forms import name_key, terms
 from fever_pipeline.text.relevance import Relevance
-from fever_pipeline.text.settings import in_setting
+from fever_pipeline.text.settings import in_setting, leans_back, without_facts_before
 from fever_pipeline.verification.near_the_best import worth_reading
 from fever_pipeline.verification.protocols import ExplainingVerifier, Room
 from fever_pipeline.verification.verdicts import for_given
@@ -41,7 +41,7 @@ class Reading:
         self._room = room
         self._margin = margin
         pruning = margin and (margin.ranker.fingerprint, margin.width)
-        self.fingerprint = digest("reading", 1, verifier.fingerprint, pruning)
+        self.fingerprint = digest("reading", 2, verifier.fingerprint, pruning)
 
     def load(self) -> None:
         self._verifier.load()
@@ -49,19 +49,19 @@ class Reading:
     def verify(
         self, claims: Sequence[Claim], evidence: Sequence[Sequence[Sentence]]
     ) -> list[Verdict]:
-        read, verdicts = self._looks(claims, evidence)
+        _, read, verdicts = self._looks(claims, evidence)
         return list(map(_as_given, verdicts, read, evidence))
 
     def explain(
         self, claims: Sequence[Claim], evidence: Sequence[Sequence[Sentence]]
     ) -> list[Verdict]:
-        read, _ = self._looks(claims, evidence)
-        return list(map(_as_given, self._verifier.explain(claims, read), read, evidence))
+        asked, read, _ = self._looks(claims, evidence)
+        return list(map(_as_given, self._verifier.explain(asked, read), read, evidence))
 
     def _looks(
         self, claims: Sequence[Claim], evidence: Sequence[Sequence[Sentence]]
-    ) -> tuple[list[list[Sentence]], list[Verdict]]:
-        """What was read last for each claim, and the verdict on it."""
+    ) -> tuple[list[Claim], list[list[Sentence]], list[Verdict]]:
+        """Each claim as it was read last, what was read for it, and the verdict on it."""
         readable = self._pruned(claims, list(map(_as_read, claims, evidence)))
         looks = list(map(self._planned_looks, claims, readable))
         read = [each[0] for each in looks]
@@ -74,7 +74,20 @@ class Reading:
         again = self._verifier.verify([claims[i] for i in doubted], [looks[i][1] for i in doubted])
         for i, verdict in zip(doubted, again, strict=True):
             read[i], verdicts[i] = looks[i][1], verdict
-        return read, verdicts
+        # A false sentence before a true one can get it refuted, so it is asked about again alone.
+        asked = list(claims)
+        alone = {
+            i: without_facts_before(claim)
+            for i, claim in enumerate(claims)
+            if verdicts[i].label is Label.REFUTES
+            and claim.setting.before
+            and leans_back(claim.text)
+        }
+        again = self._verifier.verify(list(alone.values()), [read[i] for i in alone])
+        for i, verdict in zip(alone, again, strict=True):
+            if verdict.probabilities[Label.SUPPORTS] >= _CLEAR_SUPPORT:
+                asked[i], verdicts[i] = alone[i], verdict
+        return asked, read, verdicts
 
     def _planned_looks(self, claim: Claim, sentences: list[Sentence]) -> list[list[Sentence]]:
         most = [sentences[i] for i in fitting(claim, sentences, self._room)]

@@ -142,7 +142,7 @@ def test_explanation_of_the_papers_case(tmp_path):
     assert replace(result.verdict, explanation=None) == checker.check(claim).verdict
     assert result.verdict.label is Label.SUPPORTS
     stance, sentence = max(
-        zip(why.stances, result.evidence, strict=True), key=lambda pair: pair[0].weight
+        zip(why.stances, result.evidence, strict=True), key=lambda pair: pair[1].deciding
     )
     assert stance.stance == "supports"
     assert sentence.text.startswith("Jeong Hyeong-don")

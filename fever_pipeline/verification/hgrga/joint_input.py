@@ -9,6 +9,7 @@ A bare claim over FEVER's own corpus has no `>>`. That tells the model to judge 
 annotators do, who leave open much that a reader calls false, and keeps their habit from the rest.
 """
 
+import re
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -29,6 +30,12 @@ if TYPE_CHECKING:
 
 EVIDENCE_TOKENS = 480
 _SEPARATOR = ">>"
+# Encoders all but ignore these signs, so they are given the words.
+_SIGN = re.compile(r"(?<![\w<>=-])(?:[<>]=?|[\u2264\u2265] ?)(?=[$\u00a3\u20ac]?\d)")
+_SIGN_WORDS = {">": "more than", "<": "less than"}
+_SIGN_WORDS |= dict.fromkeys((">=", "\u2265"), "at least") | dict.fromkeys(
+    ("<=", "\u2264"), "at most"
+)
 _TITLE_TOKENS, _SETTING_TOKENS = 32, 128
 _LEAST_EVIDENCE_TOKENS = 56
 _REMEMBERED_GRAPHS, _REMEMBERED_TEXTS = 1024, 4096
@@ -121,12 +128,13 @@ class JointInput:
 
     def _claim_tokens(self, graph: Graph) -> list[Token]:
         """The claim is whole, and of a long setting the end is kept."""
-        (own,) = self._tokenizer.claims([graph.claim], with_offsets=True)
+        spelled, origins = _spelled_out(graph.claim)
+        (own,) = self._tokenizer.claims([spelled], with_offsets=True)
         spare = evidence_room(self._spec, len(own)) - _LEAST_EVIDENCE_TOKENS
         setting = self._tokens_of(graph.setting)[-max(2, min(_SETTING_TOKENS, spare)) :]
         return [
             *(Token(each.id) for each in setting),
-            *(Token(token, 0, *span) for token, span in zip(own.ids, own.offsets, strict=True)),
+            *_placed(own, 0, origins),
         ]
 
     def _pieces(self, graph: Graph, room: int) -> list[list[Token]]:
@@ -148,12 +156,30 @@ class JointInput:
         return self._tokens_of(f"{title}:")[-_TITLE_TOKENS:] if title else []
 
     def _tokenize(self, text: str) -> list[Token]:
-        (own,) = self._tokenizer.cut([text], [EVIDENCE_TOKENS], with_offsets=True)
-        return [Token(token, None, *span) for token, span in zip(own.ids, own.offsets, strict=True)]
+        spelled, origins = _spelled_out(text)
+        (own,) = self._tokenizer.cut([spelled], [EVIDENCE_TOKENS], with_offsets=True)
+        return _placed(own, None, origins)
 
     @cached_property
     def _tokenizer(self) -> TextTokenizer:
         return text_tokenizer(self._spec)
+
+
+def _spelled_out(text: str) -> tuple[str, list[int]]:
+    """The text with words for its signs, and where each offset into that stands in the original."""
+    spelled, at = "", 0
+    origins: list[int] = []
+    for sign in _SIGN.finditer(text):
+        words = f"{_SIGN_WORDS[sign[0].strip()]} "
+        spelled += text[at : sign.start()] + words
+        origins += [*range(at, sign.start()), *[sign.start()] * len(words)]
+        at = sign.end()
+    return spelled + text[at:], [*origins, *range(at, len(text) + 1)]
+
+
+def _placed(encoded: Any, node: int | None, origins: Sequence[int]) -> list[Token]:
+    spans = zip(encoded.ids, encoded.offsets, strict=True)
+    return [Token(token, node, origins[start], origins[end]) for token, (start, end) in spans]
 
 
 def _place(sentence: Sentence) -> tuple[str, str, int, str]:

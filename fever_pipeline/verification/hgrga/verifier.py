@@ -49,7 +49,7 @@ class HgrgaVerifier:
         ranker = Ranker.shared(ranker_model(model), runtime)
         self._input = graph_input(self._settings, model.encoder, ranker, self._settings.settings)
         ranks = ranker.fingerprint if self._settings.pairs else None
-        self.fingerprint = digest("hgrga", 3, model.fingerprint, ranks, runtime.fingerprint)
+        self.fingerprint = digest("hgrga", 4, model.fingerprint, ranks, runtime.fingerprint)
 
     @property
     def room(self) -> Room | None:
