@@ -64,7 +64,7 @@ def test_an_index_of_format_2(tmp_path):
     )
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_verifier_and_stage_file(version):
     stored = FIXTURES / f"format-{version}"
     (expected,) = read_rows(stored / "verified.jsonl")
