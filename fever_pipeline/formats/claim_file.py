@@ -89,7 +89,8 @@ class ClaimFile(Generic[Parsed]):
             yield row, cast(Parsed, RowError(problem)) if problem else self._parse(row)
 
     def __del__(self) -> None:
-        self._spool.close()
+        with suppress(OSError):  # On a full disk, closing fails again as the last write did.
+            self._spool.close()
 
     def _add(self, raw: RawRow) -> None:
         if raw.problem:

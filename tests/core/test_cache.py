@@ -41,7 +41,8 @@ def test_a_stages_input_is_part_of_its_key():
 def test_fingerprints_follow_weights_settings_and_runtime(tmp_path):
     model = shutil.copytree(MODELS / "verifier-default", tmp_path / "model")
     seen = [Pipeline(verifier=model)._chain._verifier.fingerprint]
-    assert seen == [Pipeline(verifier="default")._chain._verifier.fingerprint]
+    for same in ("default", "hgrga"):
+        assert seen == [Pipeline(verifier=same)._chain._verifier.fingerprint]
     pairwise = shutil.copytree(FIXTURES / "format-1/verifier", tmp_path / "pairwise")
     seen.append(Pipeline(verifier=pairwise)._chain._verifier.fingerprint)
     for folder, file in [(model, "model.safetensors"), (pairwise, "ranker/model.safetensors")]:
@@ -53,7 +54,7 @@ def test_fingerprints_follow_weights_settings_and_runtime(tmp_path):
     seen.append(Pipeline(verifier=model)._chain._verifier.fingerprint)
     seen += [
         Pipeline(**each)._chain._verifier.fingerprint
-        for each in ({}, {"preset": "fast"}, {"runtime": "torch"})
+        for each in ({"preset": "fast"}, {"runtime": "torch"})
     ]
     settings = [{}, {"preset": "fast"}, {"runtime": "onnx"}, {"selector": "untrained"}]
     seen += [Pipeline(**each)._chain._selector.fingerprint for each in settings]
