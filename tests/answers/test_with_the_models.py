@@ -125,6 +125,20 @@ def test_evidence_about_something_else_neither_supports_nor_refutes(claim, evide
     assert pipeline.check(claim, context=evidence).verdict.label is Label.NOT_ENOUGH_INFO
 
 
+@pytest.mark.xfail(strict=True, reason="the false sentence gets the true one refuted")
+def test_a_false_sentence_does_not_spoil_the_next(pipeline, tmp_path):
+    (tmp_path / "terms.txt").write_text("Returns\n\nDelivery takes four days.")
+    context = [
+        "The shop opens at nine.\n\nWe sell kettles. The warranty lasts three years. "
+        "Keep your receipt.",
+        CASES / "documents/table.docx",
+        tmp_path / "terms.txt",
+    ]
+    text = "The warranty lasts five years. Delivery takes four days."
+    labels = [each.result.verdict.label for each in pipeline.check_text(text, context).statements]
+    assert labels == [Label.REFUTES, Label.SUPPORTS]
+
+
 def test_an_unclear_statement_is_not_settled_by_someone_else(pipeline):
     (statement,) = pipeline.check_text("He was born in Ulm.").statements
     assert statement.unclear_subject

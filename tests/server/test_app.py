@@ -74,12 +74,12 @@ def test_own_sources_belong_to_one_check_and_open_at_the_evidence(page, server):
     )
     page.dispatch_event("body", "drop", {"dataTransfer": dropped})
     expect(page.locator("#chosen-files li")).to_contain_text(["table.docx", "terms.txt"])
-    check(page, "The warranty lasts five years. Delivery takes four days.")
-    expect(page.locator(".marked .tag")).to_have_text(["\u2717 refutes", "\u2713 supports"])
+    check(page, "Delivery takes four days. The warranty lasts five years.")
+    expect(page.locator(".marked .tag")).to_have_text(["\u2713 supports", "\u2717 refutes"])
     passage = page.locator(".claim.chosen .passage").first
     expect(passage).to_contain_text("We sell kettles. The warranty lasts three years. Keep your")
     expect(passage.locator("mark")).to_have_text("The warranty lasts three years.")
-    page.locator(".marked a").last.click()
+    page.locator(".marked a").first.click()
     expect(page.locator(".claim.chosen li").first).to_contain_text("line 3")
     page.locator(".claim.chosen li a").first.click()
     expect(page.locator(".line.chosen")).to_contain_text("Delivery takes four days.")
@@ -148,7 +148,7 @@ def test_an_error_keeps_the_text_and_names_the_cause(page, slow_server, text, ca
     ("text", "tally", "tag"),
     [
         ("Sorry, I don't know.", "nothing is asserted", "skipped: asserts nothing"),
-        (f"```js\n{HOSTILE}\n```", "nothing was checked", "unchecked: code"),
+        (f"```js\nlet a = 1; {HOSTILE}\n```", "nothing was checked", "unchecked: code"),
         ("The list has " + "very " * 400 + "many words.", "1 unchecked", "unchecked: too long"),
     ],
     ids=["refusal", "code", "long claim"],
