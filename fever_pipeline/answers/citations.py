@@ -87,8 +87,8 @@ class Citable:
 
 def passage_groups(cited: Sequence[Cited], count: int) -> list[tuple[int, ...]]:
     """What a statement must be checked against again: each cited passage, and all of them."""
-    passages = sorted({each.passage for each in cited if each.passage is not None})
-    groups = dict.fromkeys([*((each,) for each in passages), tuple(passages)])
+    passages = _passages(cited)
+    groups = dict.fromkeys([*((each,) for each in passages), passages])
     return [group for group in groups if 0 < len(group) < count]
 
 
@@ -100,7 +100,7 @@ def with_citations(
     if not (cited and statement.result):
         return statement
     whole = statement.result
-    passages = tuple(sorted({each.passage for each in cited if each.passage is not None}))
+    passages = _passages(cited)
 
     def supports(group: tuple[int, ...]) -> bool:
         return bool(group) and results.get(group, whole).verdict.label is Label.SUPPORTS
@@ -119,6 +119,10 @@ def with_citations(
         )
         citations.append(Citation(mark, passage, status, None if other == passage else other))
     return replace(statement, citations=tuple(citations))
+
+
+def _passages(cited: Sequence[Cited]) -> tuple[int, ...]:
+    return tuple(sorted({each.passage for each in cited if each.passage is not None}))
 
 
 def _names(passage: Passage) -> set[str]:

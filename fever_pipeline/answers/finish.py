@@ -9,11 +9,6 @@ from fever_pipeline.statements.split import YES_OR_NO
 from fever_pipeline.text.alignment import carried_over
 
 
-def worst_doubt(supports: Sequence[float]) -> float:
-    """The risk of a text, for a verifier that has none fitted."""
-    return 1 - min(supports)
-
-
 @dataclass(frozen=True)
 class Rules:
     """How probabilities become labels. None of this changes a probability.
@@ -37,9 +32,9 @@ def finish(
     supports = [each.verdict.probabilities[Label.SUPPORTS] for each in results]
     risk = round(risk_of(supports), 4) if supports else None
     labels = _labels([each.verdict for each in results], rules, risk)
-    labelled = iter(zip(results, labels, [has_context] * len(results), strict=True))
+    labelled = zip(results, labels, strict=True)
     statements = (
-        _finished(part, *found)
+        _finished(part, *found, has_context)
         if part.claim and (found := next(labelled, None))
         else part.statement
         for part in plan.parts

@@ -34,6 +34,7 @@ from fever_pipeline.pipeline.cached_stages import Stage
 from fever_pipeline.pipeline.plug_ins import runs_users_code
 from fever_pipeline.pipeline.stage_builder import StageBuilder
 from fever_pipeline.selection.context import CONTEXT_EVIDENCE, ContextSelector
+from fever_pipeline.verification.calibration import worst_doubt
 
 if TYPE_CHECKING:
     from fever_pipeline.answers.assertions import Assertions
@@ -148,7 +149,7 @@ class StageChain:
     ) -> "Check":
         """`context` is the answer's own, if that has been read already."""
         from fever_pipeline.answers.check import Check
-        from fever_pipeline.answers.finish import Rules, worst_doubt
+        from fever_pipeline.answers.finish import Rules
         from fever_pipeline.answers.plan import plan
 
         if context is None and answer.context is not None:

@@ -17,6 +17,7 @@ from fever_pipeline.report.findings import MARKS, Findings, citation, percent
 from fever_pipeline.report.links import line_anchor, served_link, source_link
 from fever_pipeline.report.marking import claim_pieces, row_pieces, source_words
 from fever_pipeline.scoring.audits import audited
+from fever_pipeline.text.normal_forms import whole_characters
 
 _TEMPLATES = Path(__file__).parent / "templates"
 
@@ -52,17 +53,13 @@ def _environment() -> Environment:
 
 
 def render(template: str, **values: Any) -> str:
-    return _whole_characters(_environment().get_template(template).render(**values))
+    return whole_characters(_environment().get_template(template).render(**values))
 
 
 def fragment(macro: str, *arguments: Any) -> str:
     """One element of the review screen, which takes the place of the one with its id."""
     draw = getattr(_environment().get_template("review.html").module, macro)
-    return _whole_characters(str(draw(*arguments)).strip())
-
-
-def _whole_characters(html: str) -> str:
-    return html.encode(errors="replace").decode()
+    return whole_characters(str(draw(*arguments)).strip())
 
 
 def check_page(findings: Findings) -> str:

@@ -41,6 +41,7 @@ from fever_pipeline.server.limits import LIMITS, Guard
 from fever_pipeline.server.refusals import refusal_text
 from fever_pipeline.server.served import Served
 from fever_pipeline.server.web import web_routes
+from fever_pipeline.text.normal_forms import whole_characters
 
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     status: {"model": Refusal} for status in (413, 422, 502, 503)
@@ -92,7 +93,8 @@ def create_app(chain: StageChain, host: str, max_queue: int) -> FastAPI:
             checking = await run_in_threadpool(start_check, served, text, rules, LIMITS.claims)
             checking.add(await results(request, checking.queries, asked.explain))
             findings = Findings.of_check(checking)
-            whole = TextFields.of_text(checking.result(), asked.min_confidence).row()
+            assert findings.whole
+            whole = TextFields.of_text(findings.whole, asked.min_confidence).row()
         rows = replace(findings, min_confidence=asked.min_confidence).rows()
         return JSONResponse({"results": rows if findings.results else [], **whole})
 
@@ -123,11 +125,7 @@ def _answer(position: int, row: Row) -> Answer:
         return answer(row)
     except RowError as error:
         detail = f"`answers[{position}]`: {str(error).partition(', or name it')[0].rstrip('.')}."
-        raise HTTPException(HTTPStatus.UNPROCESSABLE_ENTITY, _whole(detail)) from error
-
-
-def _whole(text: str) -> str:
-    return text.encode(errors="replace").decode()
+        raise HTTPException(HTTPStatus.UNPROCESSABLE_ENTITY, whole_characters(detail)) from error
 
 
 async def _failed_stage(_: Request, error: FeverError) -> Response:
@@ -135,5 +133,5 @@ async def _failed_stage(_: Request, error: FeverError) -> Response:
 
 
 async def _invalid_request(request: Request, error: RequestValidationError) -> Response:
-    detail = _whole(refusal_text(request, error.errors()[0]))
+    detail = whole_characters(refusal_text(request, error.errors()[0]))
     return JSONResponse({"detail": detail}, HTTPStatus.UNPROCESSABLE_ENTITY)

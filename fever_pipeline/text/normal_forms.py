@@ -37,6 +37,11 @@ def tidy(text: str) -> str:
     return " ".join(nfc(text).translate(_PLAIN_CHARACTERS).split())
 
 
+def whole_characters(text: str) -> str:
+    """With a question mark for any half of a character, so that it can be written as UTF-8."""
+    return text.encode(errors="replace").decode()
+
+
 def shortened(text: str, limit: int) -> str:
     """A long text keeps its start, which has the subject, and its end, which leads on."""
     if len(text) <= limit:

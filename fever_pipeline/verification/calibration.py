@@ -74,6 +74,11 @@ def log_shares(verdict: Verdict) -> list[float]:
     return [math.log(max(verdict.probabilities[label], _LEAST_SHARE)) for label in LABELS]
 
 
+def worst_doubt(supports: Sequence[float]) -> float:
+    """The risk of a text, for a verifier that has none fitted."""
+    return 1 - min(supports)
+
+
 def risk_features(supports: Sequence[float]) -> Triple:
     """The worst doubt, the mean doubt and the length. With the last two, the fit can allow for a
     long answer's worst statement being worse by chance."""
@@ -103,7 +108,7 @@ class Calibrated:
 
     def risk(self, supports: Sequence[float]) -> float:
         if (risk := self._calibration.risk) is None:
-            return 1 - min(supports)
+            return worst_doubt(supports)
         return (1 + math.tanh((_dot(risk.weights, risk_features(supports)) + risk.bias) / 2)) / 2
 
     def _fitted(self, verdict: Verdict, evidence: Sequence[Sentence]) -> Verdict:
