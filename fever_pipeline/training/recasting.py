@@ -59,7 +59,7 @@ class _Recasting:
 
     def case(self) -> Case:
         ways: list[Callable[[], Case]] = [self._framed, self._framed, self._beside_noise]
-        ways += [self._as_yes_or_no, self._joined]
+        ways += [self._as_yes_or_no, self._joined, self._after_a_mistake, self._after_a_mistake]
         if _clause(self._text):
             ways += [self._subject_moved] * 3 + [self._as_yes_or_no, self._about_another]
         return self._draw.choice(ways)()
@@ -91,6 +91,16 @@ class _Recasting:
         )
         is_its_own = not has_pronoun(self._text)
         return self._reworded(0, "", self._draw.choice(settings)) if is_its_own else self._case
+
+    def _after_a_mistake(self) -> Case:
+        """The evidence refutes the sentence before, which is no fault of this one."""
+        other = self._other
+        is_fit = other.labels == (Label.REFUTES,) and any(other.deciding)
+        if not is_fit or other.claim.setting or has_pronoun(self._text):
+            return self._subject_moved() if _clause(self._text) else self._beside_noise()
+        return self._with_its_evidence(
+            self._reworded(0, "", Setting(before=other.claim.text)), False
+        )
 
     def _subject_moved(self, subject: str = "") -> Case:
         clause = _clause(self._text)
@@ -170,10 +180,13 @@ class _Recasting:
         else:
             opening = other.claim.text.rstrip(".") + joint + _lowered(self._text)[0]
             case = self._reworded(1, opening, Setting())
-        added = [
-            replace(s, page="~") for s, d in zip(other.evidence, other.deciding, strict=True) if d
-        ]
-        deciding = (*case.deciding, *[case.labels == other.labels] * len(added))
+        return self._with_its_evidence(case, case.labels == other.labels)
+
+    def _with_its_evidence(self, case: Case, decides: bool) -> Case:
+        """With the sentences that decide the other case."""
+        pairs = zip(self._other.evidence, self._other.deciding, strict=True)
+        added = [replace(sentence, page="~") for sentence, is_own in pairs if is_own]
+        deciding = (*case.deciding, *[decides] * len(added))
         return replace(case, evidence=(*case.evidence, *added), deciding=deciding)
 
 

@@ -11,9 +11,11 @@ from typing import NamedTuple
 from fever_pipeline.core.records import Claim, Label, Setting, Span
 from fever_pipeline.training.datasets import Case
 from fever_pipeline.training.invented import values
-from fever_pipeline.training.invented.worlds import NO, YES, Attribute, World, capitalised
+from fever_pipeline.training.invented.bands import band_case
+from fever_pipeline.training.invented.worlds import NO, YES, Attribute, World, capitalised, listed
 
 INVENTED_SET = "invented"
+_BANDS_EVERY = 12
 _WORST_FIRST = (Label.REFUTES, Label.NOT_ENOUGH_INFO)
 _SECTIONS = ("Overview", "Key facts", "Details", "At a glance", "Summary", "What you need to know")
 _YESES = ("Yes.", "Yes.", "Yes, it does.", "Yes, that's right.", "Correct.", "It does.", "True")
@@ -27,6 +29,7 @@ class _Fact(NamedTuple):
     attribute: Attribute
     value: str
     label: Label
+    is_misattributed: bool = False
 
 
 _Worded = tuple[str, Setting, list[_Fact]]
@@ -34,6 +37,9 @@ _Worded = tuple[str, Setting, list[_Fact]]
 
 def invented_cases(count: int, seed: int) -> Iterator[Case]:
     for number in range(count):
+        if number % _BANDS_EVERY == 1:
+            yield band_case(number, random.Random(f"band {seed} {number}"), INVENTED_SET)
+            continue
         world = World(random.Random(f"invented {seed} {number}"))
         while not world.stated:
             world = World(world.draw)
@@ -47,6 +53,10 @@ def invented_cases(count: int, seed: int) -> Iterator[Case]:
         ]
         deciding = {place.sentence for place in places}
         plain, wrong = unbracketed(text)
+        says = ""
+        if label is Label.REFUTES:
+            is_misattributed = facts[0].is_misattributed
+            says = places[0].origin.removeprefix("clause ") if is_misattributed else places[0].words
         yield Case(
             Claim(number, plain, setting),
             (label,),
@@ -54,7 +64,7 @@ def invented_cases(count: int, seed: int) -> Iterator[Case]:
             tuple(i in deciding for i in range(len(world.sentences))),
             INVENTED_SET,
             wrong=wrong,
-            source_says=places[0].words if label is Label.REFUTES else "",
+            source_says=says,
         )
 
 
@@ -72,7 +82,7 @@ class _Writer:
         self._world, self._draw = world, world.draw
 
     def statement(self) -> _Worded:
-        label = self._draw.choices(list(Label), (0.5, 0.32, 0.18))[0]
+        label = self._draw.choices(list(Label), (0.46, 0.32, 0.22))[0]
         fact = self._fact(label)
         ways: list[Callable[[_Fact], _Worded]] = [self._sentence, self._under_heading]
         ways += [self._under_heading, self._after_sentence, self._row, self._several, self._item]
@@ -83,7 +93,10 @@ class _Writer:
             ways += [self._yes_or_no, self._listed_feature]
         if values.number_of(self._world.facts[fact.name, fact.attribute]):
             ways += [self._bound]
-        return self._draw.choice(ways)(fact)
+        stated = self._world.stated.get((fact.name, fact.attribute))
+        if stated and stated.origin and self._draw.random() < 0.4:
+            return self._attributed(self._fact(Label.SUPPORTS))
+        return self._draw.choice([*ways, *[self._sentence] * 3])(fact)
 
     def _fact(self, label: Label, key: tuple[str, Attribute] | None = None) -> _Fact:
         world, draw = self._world, self._draw
@@ -98,7 +111,7 @@ class _Writer:
             value = draw.choice(others)
         while label is Label.REFUTES and value == true:
             fresh = values.value(attribute.values or f"{YES}|{NO}", draw)
-            value = draw.choice((*others, *others, fresh))
+            value = draw.choice((*others, *others, fresh, *[values.near(true, draw)] * 2))
         value = values.reworded(value, draw) if draw.random() < 0.3 else value
         return _Fact(name, attribute, value if label is Label.SUPPORTS else f"[{value}]", label)
 
@@ -182,9 +195,21 @@ class _Writer:
 
     def _several(self, fact: _Fact) -> _Worded:
         facts = self._with_true_ones(fact, is_of_one_subject=True)
-        *first, last = map(self._predicate, facts)
-        listed = f"{', '.join(first)} and {last}" if first else last
-        return f"{capitalised(self._subject(fact))} {listed}.", Setting(), facts
+        predicates = listed([self._predicate(each) for each in facts])
+        return f"{capitalised(self._subject(fact))} {predicates}.", Setting(), facts
+
+    def _attributed(self, fact: _Fact) -> _Worded:
+        """A true fact, which may be given to the wrong clause or person."""
+        stated = self._world.stated
+        true = stated[fact.name, fact.attribute].origin
+        origin = self._draw.choice((true, *[self._draw.choice(list(stated.values())).origin] * 2))
+        if origin != true:
+            origin, fact = f"[{origin}]", fact._replace(label=Label.REFUTES, is_misattributed=True)
+        frame = self._draw.choice(
+            ("{} says that {}.", "According to {}, {}.", "{} states that {}.")
+        )
+        said = f"{self._subject(fact)} {self._predicate(fact)}"
+        return capitalised(frame.format(origin, said)), Setting(), [fact]
 
     def _item(self, fact: _Fact) -> _Worded:
         label = self._label(fact)

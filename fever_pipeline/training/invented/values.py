@@ -7,7 +7,11 @@ _SYLLABLES = "bar cal den el fen gor hal is jor kel lam mor nor ol pen quin ros 
 _ENDINGS = "ton by wick ia ford dale an is o ex ara ine"
 _GIVEN_NAMES = "Ana Ben Chloe Dev Elif Farid Greta Hugo Ines Jun Kofi Lena Mateo Noor Olga Piet"
 _DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
-_NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
+_NUMBER_WORDS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen"
+).split()
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
 _RANGE = re.compile(r"(\D?)(\d+)-(\d+)(.*)")
 _FIGURE = re.compile(r"(\D?)(\d[\d,]*)( .*|%)?")
 _LARGER_UNITS = {
@@ -55,6 +59,23 @@ def with_number(written: str, number: int) -> str:
     return re.sub(r"\d[\d,]*", f"{number:,}", written, count=1)
 
 
+def near(written: str, draw: random.Random) -> str:
+    """An amount that is easily mistaken for this one."""
+    if (number := number_of(written)) is None:
+        return written
+    slips = (number // 10 * 10, number + 1, number - 1, number + 10, int(str(number)[::-1]))
+    return with_number(written, draw.choice(slips) or number * 10)
+
+
+def in_words(number: int) -> str:
+    if number < len(_NUMBER_WORDS):
+        return _NUMBER_WORDS[number]
+    tens, ones = divmod(number, 10)
+    if tens - 2 >= len(_TENS):
+        return str(number)
+    return f"{_TENS[tens - 2]}-{_NUMBER_WORDS[ones]}" if ones else _TENS[tens - 2]
+
+
 def reworded(written: str, draw: random.Random) -> str:
     """The same value in other units or words, where there are any."""
     if time := re.fullmatch(r"(\d+):(\d\d)", written):
@@ -67,5 +88,4 @@ def reworded(written: str, draw: random.Random) -> str:
     size, larger = _LARGER_UNITS.get(unit, (0, ""))
     if size and number % size == 0:
         number, unit = number // size, larger + "s" * (number > size)
-    digits = _NUMBER_WORDS[number] if number < len(_NUMBER_WORDS) else str(number)
-    return digits + unit.replace("%", " percent") + _SIGNS_IN_WORDS.get(sign, "")
+    return in_words(number) + unit.replace("%", " percent") + _SIGNS_IN_WORDS.get(sign, "")

@@ -11,6 +11,20 @@ from fever_pipeline.core.storage import RESOURCES
 from fever_pipeline.training.invented import values
 
 YES, NO = "Yes", "No"
+_NOT_SO = (
+    ", rather than {}",
+    ", not {}",
+    " (previously {})",
+    ", and no longer {}",
+    " instead of {}",
+)
+_PROVISIONS = {YES: ("provided", "included", "available"), NO: ("not provided", "excluded")}
+_REPORTS = (
+    '"{Said}," said {who}.',
+    "{who} told the meeting that {said}.",
+    '{who} added: "{Said}."',
+    "According to {who}, {said}.",
+)
 
 
 @dataclass(frozen=True)
@@ -38,10 +52,11 @@ class Attribute:
 
 
 class Stated(NamedTuple):
-    """Where a fact stands in the source, and in which words."""
+    """Where a fact stands in the source, in which words, and which clause or person says it."""
 
     sentence: int
     words: str
+    origin: str = ""
 
 
 @cache
@@ -53,6 +68,11 @@ def capitalised(text: str) -> str:
     """Also after the bracket that opens a marked part."""
     at = int(text.startswith("["))
     return text[:at] + text[at : at + 1].upper() + text[at + 1 :]
+
+
+def listed(parts: list[str]) -> str:
+    *first, last = parts
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 class World:
@@ -77,11 +97,17 @@ class World:
         self.sentences: list[Sentence] = []
         self.stated: dict[tuple[str, Attribute], Stated] = {}
         self._title = draw.choice(("", topic["title"]))
-        write = draw.choice((self._prose, self._prose, self._section, self._row, self._record))
         self._signs = draw.choice(((YES, NO), ("yes", "no"), ("true", "false")))
         self._column = draw.randrange(2)
+        self._is_spelt_out = draw.random() < 0.3
+        by_subject = (self._prose, self._section, self._row, self._record, self._changes)
+        write = draw.choice((*by_subject, self._clauses, self._clauses, self._reported))
+        if count > 2 and draw.random() < 0.25:
+            for each in self.attributes[:-1]:
+                self._side_by_side(each)
+            return
         for name in self.names[:-1]:
-            write(name, [each for each in self.attributes[:-1] if draw.random() < 0.92])
+            write(name, [each for each in self.attributes[:-1] if draw.random() < 0.8])
 
     def subject(self, name: str) -> str:
         return str(self._topic["subject"]).format(name)
@@ -93,14 +119,74 @@ class World:
         is_person = self.kind in ("Name", "Contract")
         return self.draw.choice(("He", "She")) if is_person else "It"
 
-    def _add(self, text: str, title: str, facts: dict[tuple[str, Attribute], str]) -> None:
-        self.stated |= {key: Stated(len(self.sentences), words) for key, words in facts.items()}
-        self.sentences.append(Sentence("", len(self.sentences), text, title=title))
+    def _add(
+        self, text: str, title: str, facts: dict[tuple[str, Attribute], str], origin: str = ""
+    ) -> None:
+        at = len(self.sentences)
+        self.stated |= {key: Stated(at, words, origin) for key, words in facts.items()}
+        self.sentences.append(Sentence("", at, text, title=title))
 
     def _said(self, name: str, attribute: Attribute) -> tuple[str, str]:
         value = self.facts[name, attribute]
+        value = values.reworded(value, self.draw) if self._is_spelt_out else value
         predicate = attribute.predicate(value, self.draw)
         return predicate, value if attribute.values else predicate
+
+    def _side_by_side(self, attribute: Attribute) -> None:
+        """One sentence holds every subject's value, so that only their order tells whose it is."""
+        draw, names = self.draw, self.names[:-1]
+        subjects = [self.subject(name) for name in names]
+        cells = [self._cell(name, attribute) for name in names]
+        pairs, label = list(zip(subjects, cells, strict=True)), self._label(attribute)
+        said = [self._said(name, attribute) for name in names]
+        if not attribute.values or draw.random() < 0.25:
+            cells = [words for _, words in said]
+            clauses = (f"{s} {predicate}" for s, (predicate, _) in zip(subjects, said, strict=True))
+            text = draw.choice((", whereas ", ", but ", "; ")).join(clauses)
+        else:
+            text = draw.choice(
+                (
+                    f"{label}: {listed([f'{cell} for {subject}' for subject, cell in pairs])}",
+                    f"{label}: {listed([f'{cell} if it is {subject}' for subject, cell in pairs])}",
+                    f"{label}: {listed([f'{subject} ({cell})' for subject, cell in pairs])}",
+                    f"For {listed(subjects)}, the {label.lower()} is {listed(cells)} respectively",
+                )
+            )
+        facts = {(name, attribute): cell for name, cell in zip(names, cells, strict=True)}
+        self._add(f"{capitalised(text)}.", self._title, facts)
+
+    def _changes(self, name: str, attributes: list[Attribute]) -> None:
+        """Each figure stands beside one that does not hold, which is often a neighbour's."""
+        for each in attributes:
+            predicate, words = self._said(name, each)
+            other = self.facts[self.draw.choice(self.names), each]
+            text = f"{capitalised(self.subject(name))} {predicate}"
+            if each.values and other != self.facts[name, each]:
+                text += self.draw.choice(_NOT_SO).format(other)
+            self._add(f"{text}.", self._title, {(name, each): words})
+
+    def _clauses(self, name: str, attributes: list[Attribute]) -> None:
+        """Only the heading says which subject a clause is about."""
+        section = self.names.index(name) + 1
+        heading = f"{section} {capitalised(self.subject(name).removeprefix('the '))}"
+        title = " > ".join(filter(None, [self._title, heading]))
+        for number, each in enumerate(attributes, 1):
+            predicate, words = self._said(name, each)
+            text = f"{self.pronoun()} {predicate}"
+            if self._column:
+                words = self.facts[name, each]
+                words = words if each.values else self.draw.choice(_PROVISIONS[words])
+                text = f"{self._label(each)} is {words}"
+            clause = f"{section}.{number}"
+            self._add(f"{clause} {text}.", title, {(name, each): words}, f"clause {clause}")
+
+    def _reported(self, name: str, attributes: list[Attribute]) -> None:
+        speaker = values.value("@person", self.draw)
+        for each in attributes:
+            predicate, words = self._said(name, each)
+            said = f"{self.subject(name)} {predicate}"
+            text = self.draw.choice(_REPORTS).format(who=speaker, said=said, Said=capitalised(said))
+            self._add(text, self._title, {(name, each): words}, speaker)
 
     def _prose(self, name: str, attributes: list[Attribute]) -> None:
         opening = capitalised(self.subject(name))
