@@ -1,6 +1,8 @@
 """A long sheet, a long text and a long audit. The last two have a verifier that costs nothing."""
 
 import random
+import shutil
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -33,6 +35,7 @@ def main(work: Work = WORK) -> None:
     (folder := work / "large").mkdir(parents=True, exist_ok=True)
     _text(folder)
     _audit(folder)
+    _audit_page(folder)
     # Last, since a child's peak memory counts the models that this process has loaded.
     _sheet(folder)
 
@@ -71,6 +74,25 @@ def _audit(folder: Path) -> None:
     _show("auditing 10,000 answers", fever("audit", gold, *_STAND_IN, "--out", out))
     _show("scoring them", fever("score", out, "--gold", gold))
     _show("scoring and comparing them", fever("score", out, "--gold", gold, "--against", out))
+
+
+def _audit_page(folder: Path) -> None:
+    from playwright.sync_api import sync_playwright
+
+    context = [f"Crate {n} in the north shed holds {n + 2} jars of jam." for n in range(45)]
+    rows = (
+        {"id": n, "context": " ".join(context), "answer": f"{' '.join(context[:6])} {n} are lost."}
+        for n in range(_ANSWERS // 10)
+    )
+    outputs = "--out", folder / "few.jsonl", "--html", (page := folder / "audit.html")
+    fever("audit", write(folder / "few-answers.jsonl", rows), *_STAND_IN, *outputs)
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        started = time.perf_counter()
+        tab.goto(page.resolve().as_uri())
+        tab.locator(".claim.chosen").first.wait_for()
+        seconds = time.perf_counter() - started
+    print(f"opening a page of 1,000 answers ({page.stat().st_size >> 20} MB): {seconds:.1f} s")
 
 
 def _show(what: str, usage: Usage) -> None:

@@ -4,7 +4,7 @@ import signal
 import pytest
 
 from fever_pipeline import Pipeline
-from tests.browser import browser, page, server  # noqa: F401 (fixtures)
+from tests.browser import browser, driver, page, server, slow_server  # noqa: F401 (fixtures)
 from tests.support import DEMO_CLAIMS, ROOT, read_rows
 from tests.wikis import real_wiki, stub_server  # noqa: F401 (fixtures)
 

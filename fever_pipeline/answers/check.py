@@ -12,8 +12,8 @@ from fever_pipeline.corpus.query import Query
 
 
 class Check:
-    """Run its `queries` in order, and `add` their results as they come. The first are one for each
-    claim of the plan, and the rest are for citations."""
+    """Run its `queries`, and `add` their results in order, or `put` each in its place. The first
+    are one for each claim of the plan, and the rest are for citations."""
 
     def __init__(
         self,
@@ -27,8 +27,8 @@ class Check:
         self.context = context
         self._checked_against = checked_against
         self._risk_of = risk_of
-        self._rules = rules
-        self._results: list[Result] = []
+        self.rules = rules
+        self._results: dict[int, Result] = {}
         citable = Citable(plan.answer)
         self._cited = [citable.cited(p.statement.text) if p.claim else [] for p in plan.parts]
         self._groups = [passage_groups(cited, citable.count) for cited in self._cited]
@@ -46,15 +46,20 @@ class Check:
         return len(self._results) == len(self.queries)
 
     def add(self, results: Iterable[Result]) -> None:
-        self._results += results
+        for result in results:
+            self.put(len(self._results), result)
+
+    def put(self, position: int, result: Result) -> None:
+        is_ordered = self.context is not None
+        self._results[position] = result if is_ordered else result.deciding_first()
 
     def result(self) -> TextResult:
-        """So far. Until it `is_done`, a statement may have neither a result nor a reason."""
-        own = [each.deciding_first() for each in self._results[: self._claim_count]]
-        whole = finish(self.plan, own, self._rules, self._risk_of, self.context is not None)
+        """So far. Until it `is_done`, some statements are unchecked and none has citations."""
+        own = list(map(self._results.get, range(self._claim_count)))
+        whole = finish(self.plan, own, self.rules, self._risk_of, self.context is not None)
         statements = whole.statements
         if self.is_done:
-            again = iter(self._results[self._claim_count :])
+            again = (self._results[i] for i in range(self._claim_count, len(self.queries)))
             statements = tuple(
                 with_citations(statement, cited, {group: next(again) for group in groups})
                 for statement, cited, groups in zip(

@@ -21,24 +21,29 @@ class Rules:
     max_risk: float | None = None
 
 
+NOT_YET = "not checked yet"
+
+
 def finish(
     plan: Plan,
-    results: Sequence[Result],
+    results: Sequence[Result | None],
     rules: Rules,
     risk_of: Callable[[Sequence[float]], float],
     has_context: bool,
 ) -> TextResult:
-    """`results` are those of the plan's first claims. Later statements get none."""
-    supports = [each.verdict.probabilities[Label.SUPPORTS] for each in results]
-    risk = round(risk_of(supports), 4) if supports else None
-    labels = _labels([each.verdict for each in results], rules, risk)
-    labelled = zip(results, labels, strict=True)
-    statements = (
-        _finished(part, *found, has_context)
-        if part.claim and (found := next(labelled, None))
-        else part.statement
-        for part in plan.parts
-    )
+    """`results` follow the plan's claims. One that has none is unchecked, and leaves no risk."""
+    verdicts = [each.verdict for each in results if each]
+    is_whole = verdicts and len(verdicts) == len(results)
+    risk = round(risk_of([each.support for each in verdicts]), 4) if is_whole else None
+    labels, found = iter(_labels(verdicts, rules, risk)), iter(results)
+    statements = []
+    for part in plan.parts:
+        if part.claim is None:
+            statements.append(part.statement)
+        elif result := next(found):
+            statements.append(_finished(part, result, next(labels), has_context))
+        else:
+            statements.append(replace(part.statement, skipped=NOT_YET, unchecked=True))
     return TextResult(tuple(statements), risk=risk)
 
 
@@ -52,13 +57,13 @@ def _labels(verdicts: Sequence[Verdict], rules: Rules, risk: float | None) -> li
     if risk <= rules.max_risk:
         return [Label.SUPPORTS] * len(labels)
     if set(labels) == {Label.SUPPORTS}:
-        weakest = min(range(len(labels)), key=lambda i: verdicts[i].probabilities[Label.SUPPORTS])
+        weakest = min(range(len(labels)), key=lambda i: verdicts[i].support)
         labels[weakest] = Label.NOT_ENOUGH_INFO
     return labels
 
 
 def _at_threshold(verdict: Verdict, threshold: float) -> Label:
-    if verdict.probabilities[Label.SUPPORTS] >= threshold:
+    if verdict.support >= threshold:
         return Label.SUPPORTS
     return Label.REFUTES if verdict.label is Label.REFUTES else Label.NOT_ENOUGH_INFO
 

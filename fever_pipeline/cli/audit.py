@@ -75,7 +75,7 @@ def audit(
     from fever_pipeline.formats.journal import Journal
     from fever_pipeline.pipeline import rows
     from fever_pipeline.pipeline.stage_chain import StageChain
-    from fever_pipeline.report.pages import audit_page
+    from fever_pipeline.report.audit_page import Reviewed, audit_page
     from fever_pipeline.scoring.audits import audited, read_audit
 
     gates, rules = decision.gates(), rule_flags.rules()
@@ -96,12 +96,12 @@ def audit(
         journal = Journal(out, digest(models, flags.device, astuple(rules)))
         work = partial(journal.rows, work=work)
     answers: list[Audited] = []
-    reviewed: list[tuple[object, Answer | None, Row]] = []
+    reviewed: list[Reviewed] = []
 
     def noted(row: Row, answer: Answer | RowError) -> None:
         answers.append(audited(row))
         if html:
-            reviewed.append((row["id"], answer if isinstance(answer, Answer) else None, row))
+            reviewed.append(Reviewed(row, answer if isinstance(answer, Answer) else None))
 
     write_processed("audit", file, out, partial(_with_broken_rows, work), noted)
     if html:

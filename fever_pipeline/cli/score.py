@@ -59,11 +59,11 @@ def _claims(flags: ScoreFlags, input_flags: InputFlags) -> str:
     if flags.html or flags.errors:
         from fever_pipeline.core.storage import write_text
         from fever_pipeline.corpus.index import Index
-        from fever_pipeline.report.score_page import case_json, cases, score_page
+        from fever_pipeline.report.score_page import case_json, cases, run_names, score_page
 
         found, corpus = cases(ours, theirs), Index(flags.index) if flags.index else None
         if flags.html:
-            names = flags.predictions.name, flags.against.name if flags.against else None
+            names = run_names(flags.predictions, flags.against)
             write_text(flags.html, score_page(result, found, corpus, *names))
         if flags.errors:
             write_text(

@@ -38,6 +38,15 @@ OUTCOME_OF_LABEL = {
     Label.NOT_ENOUGH_INFO: Outcome.UNSUPPORTED,
 }
 
+
+class Misquote(StrEnum):
+    """What is wrong with a quotation."""
+
+    WORDS = "words"
+    SPEAKER = "speaker"
+    NOT_FOUND = "not found"
+
+
 ContextItem = str | Mapping[str, Any] | Path
 Context = ContextItem | Sequence[ContextItem]
 """Strings, mappings with a `text` and perhaps a `title`, other records, and paths of files or
@@ -192,7 +201,8 @@ class Explanation:
 class Verdict:
     """`deciding` has, for each sentence given, the probability that it decides the claim. It is
     empty if the verifier does not say. Unless the claim is supported, `spans` are the words of it
-    that are wrong. If it is refuted, `source_says` has the words that stand against them."""
+    that are wrong. If it is refuted, `source_says` has the words that stand against them. If it is
+    `misquoted`, that gave the label, whatever the probabilities are."""
 
     label: Label
     probabilities: Mapping[Label, float]
@@ -200,6 +210,7 @@ class Verdict:
     deciding: tuple[float, ...] = ()
     spans: tuple[Span, ...] = ()
     source_says: Excerpt | None = None
+    misquoted: Misquote | None = None
 
     @property
     def confidence(self) -> float:
@@ -207,7 +218,12 @@ class Verdict:
 
     @property
     def is_close_call(self) -> bool:
-        return _CLOSE_CALL < self.probabilities[Label.SUPPORTS] < 1 - _CLOSE_CALL
+        return _CLOSE_CALL < self.support < 1 - _CLOSE_CALL
+
+    @property
+    def support(self) -> float:
+        """The probability that the claim stands as it is written."""
+        return 0.0 if self.misquoted else self.probabilities[Label.SUPPORTS]
 
     def rearranged(self, order: Sequence[int | None]) -> "Verdict":
         """For other evidence: each sentence's number here, or None for one that was not read."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from fever_pipeline.core.digest import digest
-from fever_pipeline.core.records import Answer, Context, Excerpt, Sentence
+from fever_pipeline.core.records import Answer, Context, Excerpt, Result, Sentence
 from fever_pipeline.corpus.context_items import Passage, context_items
 from fever_pipeline.corpus.pages import Page
 from fever_pipeline.text.alignment import Aligner, carried_over
@@ -91,8 +91,14 @@ class ContextPages:
         """One of the pages' sentences, with its offsets into the context."""
         return self._placed.get((sentence.page, sentence.line), sentence)
 
-    def placed_words(self, words: Excerpt, sentence: Sentence) -> Excerpt:
-        """Words of one of those sentences, as they stand in the context."""
+    def placed_result(self, result: Result) -> Result:
+        """With what the source says as it stands in the context."""
+        if (says := result.verdict.source_says) is None:
+            return result
+        placed = self._placed_words(says, result.evidence[says.sentence])
+        return replace(result, verdict=replace(result.verdict, source_says=placed))
+
+    def _placed_words(self, words: Excerpt, sentence: Sentence) -> Excerpt:
         item = None if sentence.passage is None else self._items[sentence.passage]
         if not isinstance(item, Passage) or sentence.start is None:
             return words

@@ -42,6 +42,7 @@ _LITERAL = (
     r"(?<=[^\W_])\*(?=[^\W_])|(?<=\d)\*\*(?=\d)|"
     rf"{_LINE_START}>(?=[=\d$\u00a3\u20ac])|\b__(?:init|main|name|all|file|[a-z]+(?=__[(.]\S))__"
 )
+_NOT_IN_PASTED = ("code", "lheading")
 _EMPTY_TAGS = ("br", "img", "wbr", "input")
 
 
@@ -56,7 +57,15 @@ def read_mdx(data: bytes, name: str) -> Document:
 def pasted_markdown(text: str) -> list[Block]:
     """Pasted text has no front matter, underlined headings or indented code. Chunks of a context
     are often joined by `---`, and that must not turn their words into any of these."""
-    return _blocks(_LINE_ENDING.sub("\n", text), disabled=("code", "lheading"))
+    return _blocks(_LINE_ENDING.sub("\n", text), disabled=_NOT_IN_PASTED)
+
+
+def shown_tokens(text: str) -> list[Token]:
+    """Pasted text, for a page that shows it. HTML and footnotes stay as they were written."""
+    as_written = ("html_block", "html_inline", "reference", "text_join", "github-tasklists")
+    footnotes = ("footnote_def", "footnote_ref", "footnote_inline")
+    parser = _parser((*_NOT_IN_PASTED, *as_written, *footnotes))
+    return parser.parse(_with_literals_escaped(_LINE_ENDING.sub("\n", text)))
 
 
 def _file_document(text: str, is_mdx: bool) -> Document:
@@ -80,13 +89,13 @@ def _blocks(text: str, disabled: tuple[str, ...]) -> list[Block]:
 @cache
 def _parser(disabled: tuple[str, ...]) -> MarkdownIt:
     parser = MarkdownIt(options_update={"maxNesting": 2 * _DEEPEST_LEVEL})
-    parser.enable(["table", "strikethrough"]).disable(disabled)
+    parser.enable(["table", "strikethrough"])
     parser.block.ruler.before("table", "deep_line", _deep_line)
     # A footnote that nothing refers to is still text, so they all stay where they are.
     parser.use(footnote_plugin, move_to_end=False).use(tasklists_plugin)
     parser.add_render_rule("footnote_reference_open", lambda *_: '<div class="footnotes">')
     parser.add_render_rule("footnote_reference_close", lambda *_: "</div>")
-    return parser
+    return parser.disable(disabled)
 
 
 def _deep_line(state: StateBlock, line: int, _end: int, _silent: bool) -> bool:

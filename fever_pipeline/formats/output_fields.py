@@ -22,6 +22,7 @@ FIELDS = {
     "risk": Field("audit"),
     "checked_against": Field("audit"),
     "close_call": Field("verify"),
+    "misquoted": Field("verify"),
     "needs_review": Field("verify"),
     "predicted_evidence_text": Field("select"),
     "oracle_evidence": Field("select"),

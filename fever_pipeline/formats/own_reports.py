@@ -15,7 +15,7 @@ _OPENING = re.compile(
 )
 _TERMINAL = re.compile(
     rb"(?m)^(?:According to [^\n]{1,500}: (?:\d+ SUPPORTS|nothing)|"
-    rb"\S+ (?:SUPPORTS|REFUTES|NOT ENOUGH INFO) \(\d+%[^)]{0,20}\), according to )"
+    rb"\S+ (?:SUPPORTS|REFUTES|NOT ENOUGH INFO) \([^)\n]{1,60}\), according to )"
 )
 
 

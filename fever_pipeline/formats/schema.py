@@ -4,6 +4,7 @@ A field that was not set is left out of a row, and one that was set to None is w
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Field, TypeAdapter, WrapSerializer
@@ -11,9 +12,11 @@ from pydantic import BaseModel, Field, TypeAdapter, WrapSerializer
 from fever_pipeline.core.records import (
     LABELS,
     Citation,
+    Claim,
     Excerpt,
     Explanation,
     Label,
+    Misquote,
     Outcome,
     Result,
     Sentence,
@@ -24,6 +27,7 @@ from fever_pipeline.core.records import (
     Verdict,
 )
 from fever_pipeline.formats.fields import Row
+from fever_pipeline.text.alignment import carried_over
 
 
 def _without_defaults(record: Sentence | Setting, serialize: Any) -> Any:
@@ -66,6 +70,9 @@ class VerdictFields(_Fields):
         "`sentence`. They stand at `start:end` of the context's item number `passage`, or where "
         "that is null, of the sentence's `text`.",
     )
+    misquoted: Misquote | None = Field(
+        None, description="Present if a quotation gave the label: what is wrong with it."
+    )
     needs_review: bool | None = Field(None, description="Whether it is below `min_confidence`.")
     explanation: Explanation | None = Field(None, description="What the model did, if asked for.")
 
@@ -77,6 +84,7 @@ class VerdictFields(_Fields):
             "close_call": verdict.is_close_call,
             "spans": verdict.spans,
             "source_says": verdict.source_says,
+            **if_present(misquoted=verdict.misquoted),
         }
         if min_confidence is not None:
             fields["needs_review"] = verdict.confidence < min_confidence
@@ -84,15 +92,16 @@ class VerdictFields(_Fields):
             fields["explanation"] = verdict.explanation
         return cls(**fields | own)
 
+    def verdict(self) -> Verdict:
+        marks = tuple(self.spans), self.source_says, self.misquoted
+        return Verdict(self.predicted_label, self.probabilities, self.explanation, (), *marks)
+
 
 class CachedVerdict(VerdictFields):
     deciding: tuple[float, ...] = ()
 
     def verdict(self) -> Verdict:
-        marks = tuple(self.spans), self.source_says
-        return Verdict(
-            self.predicted_label, self.probabilities, self.explanation, self.deciding, *marks
-        )
+        return replace(super().verdict(), deciding=self.deciding)
 
 
 class EvidenceFields(_Fields):
@@ -115,6 +124,9 @@ class SkippedPart(_Place):
     skipped: str = Field(description="Why it was not checked.")
     unchecked: bool = Field(False, description="Present if it asserts something all the same.")
 
+    def statement(self, number: int) -> Statement:
+        return Statement(self.start, self.end, self.text, None, self.skipped, False, self.unchecked)
+
 
 class CheckedPart(VerdictFields, _Place):
     """Its `spans` are offsets into the whole text."""
@@ -126,6 +138,21 @@ class CheckedPart(VerdictFields, _Place):
     unclear_subject: bool = Field(False, description="Present if nothing says what it is about.")
     citations: Sequence[Citation] = Field((), description="The passages that it cites, if any.")
     sentences: Sentences
+
+    def statement(self, number: int) -> Statement:
+        claim, verdict = Claim(number, self.checked_as, self.setting), self.verdict()
+        own = ((each.start - self.start, each.end - self.start) for each in self.spans)
+        found = filter(None, (carried_over(each, self.text, claim.text) for each in own))
+        in_claim = tuple(Span(*each) for each in found)
+        return Statement(
+            self.start,
+            self.end,
+            self.text,
+            Result(claim, (), tuple(self.sentences), replace(verdict, spans=in_claim)),
+            unclear_subject=self.unclear_subject,
+            spans=verdict.spans,
+            citations=tuple(self.citations),
+        )
 
 
 class _Asked(_Fields):
@@ -179,6 +206,10 @@ class TextFields(_Fields):
             statements=[part_fields(each, min_confidence) for each in result.statements],
             **if_present(gaps=result.gaps),
         )
+
+    def text_result(self) -> TextResult:
+        statements = tuple(part.statement(n) for n, part in enumerate(self.statements, 1))
+        return TextResult(statements, self.checked_against, self.risk, tuple(self.gaps))
 
 
 def part_fields(part: Statement, min_confidence: float | None = None) -> CheckedPart | SkippedPart:

@@ -10,6 +10,7 @@ from itertools import groupby, islice, tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from fever_pipeline.answers.quotations import has_quotation, with_quotations_checked
 from fever_pipeline.core.batching import batched
 from fever_pipeline.core.cache import Cache
 from fever_pipeline.core.digest import digest
@@ -24,7 +25,7 @@ from fever_pipeline.core.records import (
 )
 from fever_pipeline.core.stages import Explainer, Retriever, RiskModel, Selector, Verifier
 from fever_pipeline.corpus.context import ContextPages
-from fever_pipeline.corpus.pages import Page
+from fever_pipeline.corpus.pages import Page, is_fevers_corpus
 from fever_pipeline.corpus.query import Query
 from fever_pipeline.corpus.wiki.settings import Wiki
 from fever_pipeline.models.ranker import Ranker
@@ -88,6 +89,13 @@ class StageChain:
     @property
     def can_explain(self) -> bool:
         return isinstance(self._verifier.implementation, Explainer)
+
+    @property
+    def fingerprint(self) -> str:
+        """Of the corpus and all the models."""
+        return digest(
+            self._retriever.fingerprint, self._selector.fingerprint, self.answers_fingerprint
+        )
 
     @property
     def answers_fingerprint(self) -> str:
@@ -227,11 +235,16 @@ class StageChain:
         claims, evidence = [each.query.claim for each in found], [each.evidence for each in found]
         verdicts = cached_stages.verify(self._verifier, cache, claims, evidence, explain)
         for (query, pages, sentences), verdict in zip(found, verdicts, strict=True):
-            if query.context and (says := verdict.source_says):
-                placed = query.context.placed_words(says, sentences[says.sentence])
-                verdict = replace(verdict, source_says=placed)
             result = Result(query.claim, pages, with_deciding(sentences, verdict), verdict)
-            yield result.deciding_first() if query.context else result
+            if has_quotation(query.claim.text) and not is_fevers_corpus(sentences):
+                result = with_quotations_checked(result, self._read_around(result, query.context))
+            yield query.context.placed_result(result).deciding_first() if query.context else result
+
+    def _read_around(self, result: Result, context: ContextPages | None) -> list[Sentence]:
+        pages = self.passages([result], context)
+        whole = [page.sentence(line) for page in pages.values() for line in page.lines]
+        whole += (each for each in result.evidence if each.page not in pages)
+        return list(map(context.placed, whole)) if context else whole
 
     @cached_property
     def _assertions(self) -> "Assertions":

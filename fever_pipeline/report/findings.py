@@ -1,27 +1,30 @@
 """The results of one check, with what a reader needs to weigh them."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from fever_pipeline.core.records import LABELS, Label, Result, Sentence, Statement, TextResult
 from fever_pipeline.corpus.pages import Page
 from fever_pipeline.formats.fields import Row
+from fever_pipeline.report.marks import Mark, mark_keys
 
 if TYPE_CHECKING:
     from fever_pipeline.answers.check import Check
     from fever_pipeline.corpus.context import ContextPages
     from fever_pipeline.pipeline.stage_chain import StageChain
 
-MARKS = {Label.SUPPORTS: "\u2713", Label.REFUTES: "\u2717", Label.NOT_ENOUGH_INFO: "?"}
+SIGNS = {Label.SUPPORTS: "\u2713", Label.REFUTES: "\u2717", Label.NOT_ENOUGH_INFO: "?"}
 
 
 @dataclass(frozen=True)
 class Findings:
     """For a `text`, `whole` has all of its parts, and `results` are those of the checked ones.
     `corpus` says in words what they are according to. `passages` are the pages that the evidence
-    stands in, by id. `gaps` say what could not be read in the sources."""
+    stands in, by id. `gaps` say what could not be read in the sources. `marks` are a person's, by
+    `keys`. `scope` tells the text apart from others on its page."""
 
     results: Sequence[Result]
     corpus: str
@@ -31,6 +34,10 @@ class Findings:
     whole: TextResult | None = None
     min_confidence: float | None = None
     passages: Mapping[str, Page] = field(default_factory=dict)
+    threshold: float | None = None
+    max_risk: float | None = None
+    marks: Mapping[str, Mark] = field(default_factory=dict)
+    scope: str = ""
 
     @classmethod
     def of_claims(
@@ -41,17 +48,27 @@ class Findings:
         return cls(results, chain.builder.corpus_name)
 
     @classmethod
-    def of_check(cls, check: "Check") -> "Findings":
-        whole, text = check.result(), check.plan.answer.text
+    def of_text(cls, text: str, whole: TextResult, **own: Any) -> "Findings":
         results = [each.result for each in whole.statements if each.result]
-        return cls(results, whole.checked_against, bool(check.context), whole.gaps, text, whole)
+        return cls(results, whole.checked_against, gaps=whole.gaps, text=text, whole=whole, **own)
 
-    def marked_text(self) -> Iterator[tuple[Statement, bool]]:
-        """Each part, and whether it starts a new line."""
-        end = 0
-        for statement in self.whole.statements if self.whole else ():
-            yield statement, bool(end) and "\n" in self.text[end : statement.start]
-            end = statement.end
+    @classmethod
+    def of_check(cls, check: "Check") -> "Findings":
+        text, has_context = check.plan.answer.text, bool(check.context)
+        return cls.of_text(text, check.result(), is_of_context=has_context, **vars(check.rules))
+
+    @property
+    def statements(self) -> tuple[Statement, ...]:
+        return self.whole.statements if self.whole else ()
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return mark_keys(self.statements, self.scope)
+
+    @cached_property
+    def own_marks(self) -> list[Mark]:
+        """One for each statement."""
+        return [self.marks.get(key, Mark()) for key in self.keys]
 
     @property
     def labels(self) -> set[Label]:
@@ -65,7 +82,7 @@ class Findings:
     def summary(self) -> str:
         counts = Counter(result.verdict.label for result in self.results)
         parts = [f"{counts[label]} {label}" for label in LABELS]
-        if all(part.skipped for part, _ in self.marked_text()) and not self.results:
+        if not self.results:
             parts = ["nothing was checked" if self._unchecked else "nothing is asserted"]
         return ", ".join(parts + [f"{self._unchecked} unchecked"] * bool(self._unchecked))
 
@@ -98,7 +115,7 @@ class Findings:
 
     @property
     def _unchecked(self) -> int:
-        return sum(part.unchecked for part, _ in self.marked_text())
+        return sum(part.unchecked for part in self.statements)
 
 
 def percent(probability: float) -> str:

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
+from pathlib import Path
 from typing import NamedTuple
 
 from fever_pipeline.corpus.pages import PageSource, page_title
@@ -19,6 +20,7 @@ from fever_pipeline.text.normal_forms import nfc
 _CASE_BYTES = 8_000_000
 # JSON in a page spells these as six characters.
 _ESCAPED = "<>&'"
+_EVIDENCE_ALONE = ("only the other run found the evidence", "only this run found the evidence")
 _STAGES = {"page missed": "retriever", "sentence missed": "selector"}
 
 
@@ -39,6 +41,8 @@ def cases(ours: Sequence[Outcome], theirs: Sequence[Outcome] | None) -> list[Cas
         causes = [cause] if cause else []
         if other and (winner := _winner(outcome, other)):
             causes.append(f"only {winner} run right")
+        elif other and _differ_in_evidence_alone(outcome, other):
+            causes.append(_EVIDENCE_ALONE[outcome.has_whole_group])
         if causes:
             found.append(Case(causes, cause and _STAGES.get(cause, "verifier"), outcome, other))
     return found
@@ -91,6 +95,7 @@ def score_page(
     kept, size = {}, 0
     for position in _each_cause_in_turn(found):
         row = case_json(found[position], corpus)
+        row["id"] = str(row["id"])  # A script would round a long number.
         written = json.dumps(row)
         size += len(written) + 5 * sum(map(written.count, _ESCAPED))
         if size > _CASE_BYTES:
@@ -102,7 +107,7 @@ def score_page(
         other_name=other_name,
         figures=figures,
         headline=headline_names(figures),
-        tables=tables(figures),
+        tables=tables({**figures, "against": {}}),
         cases=[kept[position] for position in sorted(kept)],
         total=len(found),
         causes=sorted(Counter(cause for case in found for cause in case.causes).items()),
@@ -120,9 +125,24 @@ def _winner(ours: Outcome, theirs: Outcome) -> str | None:
     return {(True, False): "this", (False, True): "the other"}.get(right)
 
 
+def _differ_in_evidence_alone(ours: Outcome, theirs: Outcome) -> bool:
+    are_given = ours.prediction.evidence is not None and theirs.prediction.evidence is not None
+    return are_given and bool(ours.gold.groups) and ours.has_whole_group != theirs.has_whole_group
+
+
+def run_names(ours: Path, theirs: Path | None) -> tuple[str, str | None]:
+    """The files' names, with as many of their folders as tell them apart."""
+    if theirs is None:
+        return ours.name, None
+    one, other = ours.resolve().parts, theirs.resolve().parts
+    depths = (n for n in range(1, len(one) + 1) if one[-n:] != other[-n:])
+    depth = next(depths, 1)
+    return str(Path(*one[-depth:])), str(Path(*other[-depth:]))
+
+
 def _each_cause_in_turn(found: Sequence[Case]) -> Iterator[int]:
-    """So that a rare cause is not what is left out."""
-    by_causes: dict[tuple[str, ...], list[int]] = {}
+    """So that a rare cause is not what is left out, and two runs' gains are cut alike."""
+    by_causes: dict[str, list[int]] = {}
     for position, case in enumerate(found):
-        by_causes.setdefault(tuple(case.causes), []).append(position)
+        by_causes.setdefault(case.causes[-1], []).append(position)
     return (each for turn in zip_longest(*by_causes.values()) for each in turn if each is not None)

@@ -16,7 +16,8 @@ from fever_pipeline.core.records import (
     Result,
     Statement,
 )
-from fever_pipeline.report.findings import MARKS, Findings, citation, percent
+from fever_pipeline.report.findings import SIGNS, Findings, citation, percent
+from fever_pipeline.report.wording import MISQUOTES
 from fever_pipeline.text.normal_forms import shortened
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ def text_report(findings: Findings, name: str, shows_all: bool, explain: bool) -
     """A line for each problem, in the form that editors jump to, and then the tally."""
     line_starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", findings.text))]
     lines = []
-    for part, _ in findings.marked_text():
+    for part in findings.statements:
         at = part.spans[0].start if part.spans else part.start
         line = bisect_right(line_starts, at)
         place = f"{name}:{line}:{at - line_starts[line - 1] + 1}"
@@ -76,6 +77,7 @@ def _finding(part: Statement, findings: Findings) -> str:
     notes = ["close call"] * verdict.is_close_call + ["needs review"] * findings.needs_review(
         result
     )
+    notes += [MISQUOTES[verdict.misquoted]] if verdict.misquoted else []
     notes += ["its subject is unclear"] * part.unclear_subject
     finding = (
         f"{OUTCOME_OF_LABEL[verdict.label]}: {words or quoted(part.text)}{_source_says(result)}"
@@ -95,9 +97,10 @@ def _source_says(result: Result) -> str:
 def _claim(result: Result, findings: Findings, explain: bool) -> Iterator[str]:
     verdict, claim = result.verdict, result.claim.text
     yield _wrapped(claim, "")
+    sureness = MISQUOTES[verdict.misquoted] if verdict.misquoted else percent(verdict.confidence)
     review = " - needs review" if findings.needs_review(result) else ""
     yield printable(
-        f"{MARKS[verdict.label]} {verdict.label} ({percent(verdict.confidence)}), "
+        f"{SIGNS[verdict.label]} {verdict.label} ({sureness}), "
         f"according to {findings.corpus}{review}"
     )
     if verdict.source_says:

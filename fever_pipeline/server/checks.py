@@ -39,6 +39,8 @@ async def turns(
     served: Served, batcher: Batcher, request: Request, queries: Sequence[Query], explain: bool
 ) -> AsyncIterator[list[Result]]:
     """Each turn's results. Only the first can be refused for want of room."""
+    if not queries:
+        return
     size = min(_TURN_CLAIMS, batcher.max_queue, len(queries))
     gone = asyncio.ensure_future(_until_gone(request))
     try:

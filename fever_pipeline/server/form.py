@@ -2,25 +2,33 @@
 
 import multiprocessing
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from http import HTTPStatus
 from pathlib import PureWindowsPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fastapi import HTTPException, Request
+from pydantic import TypeAdapter, ValidationError
 
 from fever_pipeline.corpus.context import ContextPages
 from fever_pipeline.corpus.uploads import Upload, read_uploads
-from fever_pipeline.server.limits import LIMITS
+from fever_pipeline.report.marks import Mark
+from fever_pipeline.server.limits import FORM_TOO_LARGE, LIMITS
+
+_KEPT = TypeAdapter(tuple[dict[str, Any], dict[str, Mark]])
 
 
 class Form(NamedTuple):
+    """`known` and `marks` are what the page has kept of earlier checks."""
+
     text: str = ""
     question: str = ""
     context: str = ""
     files: Sequence[Upload] = ()
+    known: Mapping[str, Any] = {}
+    marks: Mapping[str, Mark] = {}
 
     def sources(self) -> ContextPages | None:
         """None if none were given. A file that cannot be read is named, and the others serve."""
@@ -29,6 +37,8 @@ class Form(NamedTuple):
                 f"There are {len(self.files)} files, and the limit is {LIMITS.files}. Remove some."
             )
             raise HTTPException(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, detail)
+        if sum(len(each.content) for each in self.files) + len(self.context) > LIMITS.form_bytes:
+            raise HTTPException(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, FORM_TOO_LARGE)
         pasted = [self.context] if self.context.strip() else []
         if not self.files:
             return ContextPages(pasted) if pasted else None
@@ -54,7 +64,12 @@ async def read_form(request: Request) -> Form:
             if not isinstance(each, str) and each.filename
         ]
         text, question, context = (_typed(fields.get(n)) for n in ("text", "question", "context"))
-        return Form(text, question, context, files)
+        try:
+            known, marks = _KEPT.validate_json(_typed(fields.get("kept")) or "[{}, {}]")
+        except ValidationError as error:
+            detail = "What this browser has kept is damaged. Copy your text, and press Clear."
+            raise HTTPException(HTTPStatus.UNPROCESSABLE_ENTITY, detail) from error
+        return Form(text, question, context, files, known, marks)
 
 
 def _typed(field: object) -> str:

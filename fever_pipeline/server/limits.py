@@ -28,8 +28,8 @@ FORM_TOO_LARGE = (
     f"The text and sources are over {LIMITS.form_bytes >> 20} MB. Leave some out, or index them "
     "with `fever index`."
 )
-# What a form adds around its fields.
-_FORM_FRAME_BYTES = 1 << 20
+# What a form adds around its fields, with the results that it has kept.
+_FORM_FRAME_BYTES = 12 << 20
 
 
 class Guard:
@@ -55,7 +55,7 @@ class Guard:
                 "The request's size is unknown. Send a Content-Length.",
             )
         size = int(request.headers.get("content-length", 0))
-        if request.url.path == "/":
+        if request.url.path in ("/", "/save"):
             is_over, detail = size > LIMITS.form_bytes + _FORM_FRAME_BYTES, FORM_TOO_LARGE
         else:
             limit = LIMITS.audit_bytes if request.url.path == "/audit" else LIMITS.json_bytes

@@ -1,32 +1,24 @@
 """The pages for people: the form, verdicts as they arrive, and the corpus's passages."""
 
-import json
-from collections.abc import AsyncIterator
-from contextlib import suppress
-from dataclasses import replace
 from http import HTTPStatus
 from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, StreamingResponse
-from starlette.requests import ClientDisconnect
 
-from fever_pipeline.answers.finish import Rules
-from fever_pipeline.core.errors import FeverError
-from fever_pipeline.core.records import Answer
 from fever_pipeline.corpus.demo import EXAMPLES
 from fever_pipeline.corpus.index import Index
-from fever_pipeline.corpus.pages import Page
-from fever_pipeline.report.downloads import downloads
+from fever_pipeline.report.downloads import DOWNLOADS
 from fever_pipeline.report.findings import Findings
 from fever_pipeline.report.links import line_anchor
-from fever_pipeline.report.pages import fragment, render
+from fever_pipeline.report.pages import render
 from fever_pipeline.server.batcher import Batcher
-from fever_pipeline.server.checks import start_check, turns
 from fever_pipeline.server.form import Form, read_form
 from fever_pipeline.server.limits import FORM_TOO_LARGE, LIMITS
+from fever_pipeline.server.reviews import Review, events
 from fever_pipeline.server.served import Served
+from fever_pipeline.text.normal_forms import whole_characters
 
 _STREAM = "application/x-ndjson"
 _TITLES = 60
@@ -43,15 +35,28 @@ def web_routes(served: Served, batcher: Batcher) -> APIRouter:
     async def submit(request: Request) -> Response:
         """The page's script asks for a stream. Without it, the form gets a whole page."""
         form = await read_form(request)
-        growing = _growing_findings(served, batcher, request, form)
         if _STREAM in request.headers.get("accept", ""):
-            return StreamingResponse(_events(growing), media_type=_STREAM)
+            return StreamingResponse(events(served, batcher, request, form), media_type=_STREAM)
         try:
-            async for findings in growing:
-                latest = findings
+            review = await run_in_threadpool(Review, served, form._replace(known={}))
+            async for _ in review.work(batcher, request):
+                pass
         except HTTPException as refusal:
             return await run_in_threadpool(_app_page, served, form, None, refusal)
-        return await run_in_threadpool(_app_page, served, form, latest)
+        return await run_in_threadpool(lambda: _app_page(served, form, review.findings()))
+
+    @router.post("/save")
+    async def save(request: Request, kind: str) -> Response:
+        """The results and marks that the page sends, as a file. Nothing more is checked."""
+        if kind not in DOWNLOADS:
+            detail = f"There is no such kind of file. Choose from {', '.join(DOWNLOADS)}."
+            raise HTTPException(HTTPStatus.UNPROCESSABLE_ENTITY, detail)
+        review = await run_in_threadpool(Review, served, await read_form(request))
+        if review.known.has_outdated:
+            detail = "The result is out of date: the index or the models have changed. Check again."
+            raise HTTPException(HTTPStatus.CONFLICT, detail)
+        written = await run_in_threadpool(lambda: DOWNLOADS[kind](review.findings()))
+        return Response(whole_characters(written), media_type="application/octet-stream")
 
     @router.get("/titles")
     def titles(words: Annotated[str, Query(max_length=200)] = "") -> HTMLResponse:
@@ -85,6 +90,7 @@ def _app_page(
     html = render(
         "app.html",
         corpus=served.current.builder.corpus_name,
+        fingerprint=served.current.fingerprint,
         size=size,
         examples=EXAMPLES if served.is_demo else (),
         limits=LIMITS,
@@ -105,58 +111,3 @@ def _titles(index: Index | None, words: str) -> dict[str, Any]:
     first_ids = {title: page for page, title in reversed(found[:_TITLES])}
     titles = [(page, title) for page, title in found if first_ids.get(title) == page]
     return {"titles": titles, "has_more": len(found) > _TITLES}
-
-
-async def _growing_findings(
-    served: Served, batcher: Batcher, request: Request, form: Form
-) -> AsyncIterator[Findings]:
-    """First the text with no verdicts, and then with more after each turn."""
-    text = form.text
-    if len(text) > LIMITS.text_characters:
-        raise HTTPException(
-            HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
-            f"The text has {len(text):,} characters, and the limit is {LIMITS.text_characters:,}. "
-            "Check it in parts.",
-        )
-    context = await run_in_threadpool(form.sources)
-    answer = Answer(text, form.question)
-    check = await run_in_threadpool(
-        start_check, served, answer, Rules(), LIMITS.statements, context
-    )
-    chain = await run_in_threadpool(lambda: served.current)
-    findings = await run_in_threadpool(Findings.of_check, check)
-    yield findings
-    # Explaining costs several times as much, and is for a close look at one claim.
-    explain = len(check.queries) == 1 and chain.can_explain
-    passages: dict[str, Page] = {}
-    async for results in turns(served, batcher, request, check.queries, explain):
-        check.add(results)
-        passages |= await run_in_threadpool(chain.passages, results, context)
-        yield replace(await run_in_threadpool(Findings.of_check, check), passages=passages)
-
-
-async def _events(growing: AsyncIterator[Findings]) -> AsyncIterator[str]:
-    """A JSON line for each step: the elements that changed, and at the end the files to save."""
-    drawn = 0
-    with suppress(ClientDisconnect):
-        try:
-            async for findings in growing:
-                yield json.dumps(await run_in_threadpool(_event, findings, drawn)) + "\n"
-                drawn = len(findings.results)
-        except HTTPException as refusal:
-            yield json.dumps({"error": refusal.detail}) + "\n"
-        except FeverError as error:
-            yield json.dumps({"error": str(error)}) + "\n"
-
-
-def _event(findings: Findings, drawn: int) -> dict[str, Any]:
-    parts = [part for part, _ in findings.marked_text() if not part.skipped]
-    checked = len(findings.results)
-    html = [fragment("tally", findings) if checked else fragment("review", findings, True)]
-    for number, part in enumerate(parts[drawn:checked], drawn + 1):
-        html += [fragment("card", part, findings, True), fragment("mark", part, number)]
-    event: dict[str, Any] = {"checked": checked, "total": len(parts), "html": html}
-    if checked == len(parts):
-        html.append(fragment("sources", findings))
-        event["downloads"] = downloads(findings)
-    return event

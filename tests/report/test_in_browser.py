@@ -118,11 +118,11 @@ def test_a_large_runs_score_page_stays_small(page, tmp_path):
         ("page missed", 3),
         ("only the other run right", 1),
     ]:
-        page.get_by_role("combobox").select_option(cause)
+        page.locator("#cause").select_option(cause)
         expect(page.get_by_role("status")).to_have_text(re.compile(r"Showing 50 of \d{4}$"))
-        expect(page.locator("#cases h3").first).to_have_text(f"{HOSTILE} {first}")
+        expect(page.locator("#listed h3").first).to_have_text(f"{HOSTILE} {first}")
     page.get_by_role("button").press("Enter")
-    expect(page.locator("#cases article")).to_have_count(100)
+    expect(page.locator("#listed article")).to_have_count(100)
     expect(page.locator("img")).to_have_count(0)
 
 
@@ -162,12 +162,12 @@ def test_each_error_shows_what_was_missed_and_by_which_stage(page, tmp_path):
     assert stages == ["retriever", "selector", "verifier", None]
 
     page.goto((tmp_path / "page.html").as_uri())
-    cards = page.locator("#cases article")
+    cards = page.locator("#listed article")
     expect(cards.first).to_contain_text("Lost by the retriever")
     expect(cards.first.locator(".sides > div")).to_contain_text(
-        ["[missed] Alpha, id 1: Alpha is a letter.", "Beta is first.", "The other run: SUPPORTS"]
+        ["[missed] Alpha, id 1: Alpha is a letter.", "Beta is first.", "theirs.jsonl: SUPPORTS"]
     )
-    page.get_by_role("combobox").select_option("only this run right")
+    page.locator("#cause").select_option("only this run right")
     page.get_by_role("searchbox").fill("claim")
     page.reload()
     expect(cards.locator("h3")).to_have_text(["Claim 3."])
@@ -175,6 +175,34 @@ def test_each_error_shows_what_was_missed_and_by_which_stage(page, tmp_path):
     page.go_back()
     expect(cards.locator("h3")).to_have_text(["Claim 3."])
     expect(page.get_by_role("searchbox")).to_have_value("claim")
+
+
+def test_two_runs_are_compared_first_and_printed_as_shown(page, tmp_path):
+    import pypdfium2
+
+    first, gold = 2**60 + 1, {"label": "SUPPORTS", "evidence": [[[0, 0, "A", 0]]]}
+    claims = [{"id": first + n, "claim": f"Claim {n}."} for n in range(600)]
+    claims[7]["claim"] = "Dvo\u0159\u00e1k wrote it."
+    golds = [each | gold for each in claims]
+    golds[9]["label"] = "REFUTES"
+    for folder, line in (("new", 0), ("old", 1)):
+        said = {"predicted_label": "SUPPORTS", "predicted_evidence": [["A", line]]}
+        (tmp_path / folder).mkdir()
+        write_rows(tmp_path / folder / "run.jsonl", (each | said for each in claims))
+    write_rows(tmp_path / "gold.jsonl", golds)
+    flags = ["--gold", "gold.jsonl", "--against", "old/run.jsonl", "--html", "page.html"]
+    fever("score", "new/run.jsonl", *flags, cwd=tmp_path)
+    page.goto((tmp_path / "page.html").as_uri())
+    expect(page.locator("section").first).to_contain_text(re.compile("new/run.jsonl.*old/run.js"))
+    assert len(pypdfium2.PdfDocument(page.pdf())) < 20
+    for words in ("dvorak", str(first + 7)):
+        page.get_by_role("searchbox").fill(words)
+        expect(page.locator("#listed .soft")).to_have_text(
+            [f"id {first + 7}: only this run found the evidence."]
+        )
+    page.get_by_role("searchbox").fill("")
+    page.locator("#label").select_option("REFUTES")
+    expect(page.locator("#listed h3")).to_have_text(["Claim 9."])
 
 
 def test_print_shows_what_is_folded(page, pipeline, tmp_path):

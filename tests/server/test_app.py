@@ -8,29 +8,15 @@ import requests
 from playwright.sync_api import expect
 
 from fever_pipeline import build_index
-from tests.browser import HOSTILE, serving
-from tests.support import CASES, CHEAP
+from tests.browser import HOSTILE, check, saved, serving
+from tests.support import CASES
 
 pytestmark = pytest.mark.slow
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=15_000)
 WARRANTY = (
     "The shop opens at nine.\n\nWe sell kettles. The warranty lasts {} years. Keep your receipt.\n"
 )
-
-
-def check(page, text):
-    page.locator("#text").fill(text)
-    page.locator("#text").press("Control+Enter")
-    expect(page.locator("#check")).to_be_enabled()
-
-
-@pytest.fixture(scope="module")
-def slow_server(exported_models):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("DOUBLE_DELAY", "0.1")
-        with serving(*CHEAP, "--no-cache") as url:
-            yield url
 
 
 def test_the_first_screen_says_what_can_be_checked(page, server):
@@ -41,11 +27,15 @@ def test_the_first_screen_says_what_can_be_checked(page, server):
     expect(page.locator("#titles a")).to_have_text(
         ["Marie Curie", "Mercury (planet)", "Mercury (element)"]
     )
+    page.get_by_label("Search the titles").fill("")
+    expect(page.locator("#titles a")).to_have_count(43)
+    assert page.locator(".titles").evaluate("list => list.scrollWidth <= list.clientWidth")
     page.get_by_role("button", name="Marie Curie won").click()
     expect(page.locator(".verdict")).to_contain_text("SUPPORTS")
     check(page, "Honey never spoils in a sealed jar.")
     expect(page.locator(".meaning")).to_contain_text("Nothing about this was found")
     expect(page.locator(".evidence")).to_have_count(0)
+    expect(page.locator("#examples")).to_be_hidden()
 
 
 def test_the_app_by_keyboard(page, server):
@@ -55,7 +45,7 @@ def test_the_app_by_keyboard(page, server):
     page.keyboard.press("Tab")
     page.keyboard.type("What is Mars like?")
     page.keyboard.press("Enter")
-    expect(page.locator(".marked .tag")).to_have_text(["\u2713 supports", "\u2717 refutes"])
+    expect(page.locator(".marked .tag")).to_have_text(["\u2717 refutes"])
     expect(page.locator(".marked u")).to_contain_text("first")
     expect(page.locator(".claim.chosen q")).to_contain_text("fourth")
     page.reload()
@@ -75,7 +65,9 @@ def test_own_sources_belong_to_one_check_and_open_at_the_evidence(page, server):
     page.dispatch_event("body", "drop", {"dataTransfer": dropped})
     expect(page.locator("#chosen-files li")).to_contain_text(["table.docx", "terms.txt"])
     check(page, "Delivery takes four days. The warranty lasts five years.")
-    expect(page.locator(".marked .tag")).to_have_text(["\u2713 supports", "\u2717 refutes"])
+    expect(page.locator(".marked .tag")).to_have_text(["\u2717 refutes"])
+    expect(page.locator("#own-sources")).to_contain_text("the pasted source, table.docx, terms.txt")
+    expect(page.locator("#corpus")).to_be_hidden()
     passage = page.locator(".claim.chosen .passage").first
     expect(passage).to_contain_text("We sell kettles. The warranty lasts three years. Keep your")
     expect(passage.locator("mark")).to_have_text("The warranty lasts three years.")
@@ -94,14 +86,13 @@ def test_review_side_by_side_with_keys_and_saving(page, slow_server, tmp_path):
     check(page, "# Notes\n\nOne is fine. Two is not fine. Three is fine. =Four is not fine.")
     left, right = (page.locator(side).bounding_box() for side in (".marked", ".claim.chosen"))
     assert left["x"] + left["width"] <= right["x"]
-    expect(page.locator(".marked")).to_contain_text("skipped: heading")
-    for key, statement in [("n", "=Four"), ("n", "Two"), ("p", "=Four")]:
+    expect(page.locator(".marked h3")).to_have_text("Notes")
+    for key, statement, n in [("n", "=Four", 2), ("n", "Two", 1), ("p", "=Four", 2)]:
         page.keyboard.press(key)
         expect(page.locator(".claim:visible h2")).to_contain_text(statement)
+        expect(page.locator(".position")).to_have_text(f"{n} of 2")
     for kind in ("HTML", "CSV", "JSON"):
-        with page.expect_download() as saving:
-            page.get_by_role("button", name=f"Save as {kind}").click()
-        saving.value.save_as(tmp_path / f"saved.{kind.lower()}")
+        saved(page, f"Save as {kind}", tmp_path / f"saved.{kind.lower()}")
     with (tmp_path / "saved.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
     assert [row["verdict"] for row in rows] == ["", *["SUPPORTS", "REFUTES"] * 2]
@@ -112,21 +103,26 @@ def test_review_side_by_side_with_keys_and_saving(page, slow_server, tmp_path):
     expect(page.locator(".claim.chosen h2")).to_have_text("Two is not fine.")
 
 
-def test_a_long_text_shows_verdicts_as_they_arrive_and_can_be_stopped(page, slow_server):
+def test_a_long_text_shows_verdicts_as_they_arrive_and_can_be_stopped(page, slow_server, tmp_path):
     page.goto(slow_server)
     posts = []
     page.on("request", lambda request: request.method == "POST" and posts.append(request))
     page.locator("#text").fill(" ".join(f"Claim {n} is here." for n in range(900)))
     for _ in range(3):
         page.locator("#text").press("Control+Enter")
-    expect(page.locator("#mark-1")).to_contain_text("supports")
-    expect(page.locator("#mark-900")).to_contain_text("not checked yet")
+    expect(page.locator(".marked a.supports").first).to_be_visible()
+    expect(page.locator(".marked .tag").last).to_have_text("not checked yet")
+    page.locator(".marked .tag").last.scroll_into_view_if_needed()
+    expect(page.locator("#stop")).to_be_in_viewport()
     expect(page.locator("#status")).to_contain_text("of 900")
     expect(page.locator("#check")).to_be_disabled()
     assert len(posts) == 1
     page.get_by_role("button", name="Stop").click()
-    expect(page.locator("#status")).to_have_text("Stopped")
-    expect(page.locator("#mark-1")).to_contain_text("supports")
+    expect(page.locator("#status")).to_contain_text("Stopped after")
+    whole = json.loads(saved(page, "Save as JSON", tmp_path / "part.json").read_bytes())
+    assert (whole["outcome"], whole["risk"]) == ("unchecked", None)
+    checked = sum("predicted_label" in part for part in whole["statements"])
+    expect(page.locator("#status")).to_have_text(f"Stopped after {checked} of 900")
 
 
 @pytest.mark.parametrize(
@@ -169,21 +165,6 @@ def test_a_file_that_cannot_be_read_is_named(page, slow_server):
     expect(page.get_by_role("alert")).to_contain_text("Cannot read cut.pdf")
 
 
-def test_after_back_the_box_and_the_verdict_belong_together(page, slow_server):
-    page.goto(slow_server)
-    check(page, "One is fine.")
-    check(page, "Two is not fine.")
-    page.locator("#text").fill("Typed, but never checked.")
-    for move, text in [
-        (page.go_back, "One is fine."),
-        (page.go_forward, "Two is not fine."),
-        (page.reload, "Two is not fine."),
-    ]:
-        move()
-        expect(page.locator("#text")).to_have_value(text)
-        expect(page.locator(".claim h2")).to_have_text(text)
-
-
 def test_the_form_works_without_scripts(browser, slow_server):
     with browser.new_context(java_script_enabled=False) as context:
         page = context.new_page()
@@ -203,13 +184,16 @@ def test_evidence_opens_from_the_index_as_it_is_now(page, tmp_path):
         expect(page.locator(".evidence li").first).to_contain_text("line 3")
         page.locator(".evidence a").first.click()
         expect(page.locator(".line.chosen")).to_have_text("3 The warranty lasts three years.")
-        opened = page.url
+        opened = url + page.locator(".evidence a").first.get_attribute("href")
         assert requests.get(f"{url}/source", {"page": str(source)}).status_code == 404
 
         source.write_text(WARRANTY.format("five"))
         build_index(source, tmp_path / "index")
-        page.go_back()
-        expect(page.locator(".verdict")).to_contain_text("SUPPORTS")
+        page.keyboard.press("Escape")
+        page.get_by_role("button", name="Save as CSV").click()
+        expect(page.get_by_role("alert")).to_contain_text("out of date")
+        page.reload()
+        expect(page.locator("#outdated")).to_be_visible()
         check(page, "The warranty lasts three years.")
         expect(page.locator(".verdict")).to_contain_text("REFUTES")
         expect(page.locator("mark").first).to_have_text("The warranty lasts five years.")
