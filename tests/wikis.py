@@ -106,6 +106,10 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             reply(self) if callable(reply) else self.answer(*reply)
 
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.do_GET()
+
     def answer(self, status, body, headers=None):
         self.send_response(status)
         for name, value in ({"Content-Length": len(body)} | (headers or {})).items():

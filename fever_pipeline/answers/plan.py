@@ -13,12 +13,13 @@ from fever_pipeline.statements.parts import Part, Role
 from fever_pipeline.statements.split import YES_OR_NO, split
 from fever_pipeline.text.claims import claim_problem
 
-ANOTHER_LANGUAGE, TOO_LONG = "another language", "too long"
+ANOTHER_LANGUAGE, TOO_LONG = "another language, which needs --preset multilingual", "too long"
 _REASONS = {
     Role.HEADING: "heading",
     Role.LEAD_IN: "introduces what follows",
     Role.REFERENCE: "source",
 }
+_QUESTION_MARKS = ("?", "\uff1f", "\u061f")
 _PRONOUN_FIRST = re.compile(r"(?i)(?:he|she|it|they|his|her|its|their)\b")
 _EMPTY_IT = re.compile(
     r"(?i)it(?:'s| is| was| seems| appears| has been| can be| may be| takes| should be) "
@@ -43,13 +44,15 @@ class Plan:
         return [each.claim for each in self.parts if each.claim]
 
 
-def plan(answer: Answer, assertions: Assertions) -> Plan:
+def plan(answer: Answer, assertions: Assertions, reads_any_language: bool = False) -> Plan:
     text = answer.text
     if not text.strip():
         raise FeverError("The text is empty. Give it at least one statement.")
     parts = split(text, answer.question)
     planned, count = [], 0
     for part, reason in zip(parts, _reasons_to_skip(parts, assertions), strict=True):
+        if reason == ANOTHER_LANGUAGE and reads_any_language:
+            reason = _reason_in_any_language(part, is_alone=len(parts) == 1)
         place = part.start, part.end, text[part.start : part.end]
         if reason:
             is_unchecked = reason in (ANOTHER_LANGUAGE, TOO_LONG)
@@ -73,6 +76,15 @@ def _reasons_to_skip(parts: Sequence[Part], assertions: Assertions) -> list[str 
         for i, asserts in zip(idle, assertions.are_made(alone), strict=True):
             reasons[i] = None if asserts else reasons[i]
     return reasons
+
+
+def _reason_in_any_language(part: Part, is_alone: bool) -> str | None:
+    """The model of assertions reads only English, so here the form of a part has to tell."""
+    if claim_problem(part.words):
+        return TOO_LONG
+    if part.words.endswith(_QUESTION_MARKS):
+        return "question"
+    return None if is_alone or any(map(str.isdigit, part.words)) else _REASONS.get(part.role)
 
 
 def _obstacle(part: Part) -> str | None:

@@ -52,9 +52,27 @@ class PipelineFlags:
     selector: SelectorChoice = "bert"
     verifier: Annotated[
         str,
-        Option(help="hgrga, a preset's name, a folder or hub name, or module:factory."),
+        Option(
+            help="hgrga, a preset's name, a folder or hub name, a chat server's address, or "
+            "module:factory."
+        ),
     ] = "hgrga"
-    preset: Annotated[str, Option(help="default, fast or accurate.")] = "default"
+    verifier_model: Annotated[
+        str | None, Option(metavar="NAME", help="The model to ask a chat server for.")
+    ] = None
+    verifier_labels: Annotated[
+        str,
+        Option(
+            metavar="A,B[,C]", help="What a classifier's labels mean, if their names do not say."
+        ),
+    ] = ""
+    second_look: Annotated[
+        str | None, Option(metavar="MODEL", help="Another verifier, for the doubtful claims.")
+    ] = None
+    second_look_model: Annotated[
+        str | None, Option(metavar="NAME", help="Its chat model, if not --verifier-model.")
+    ] = None
+    preset: Annotated[str, Option(help="default, fast, accurate or multilingual.")] = "default"
     device: Device = "auto"
     runtime: Annotated[str, Option(help="On a CPU: int8, onnx (float32) or torch.")] = "int8"
     no_cache: Annotated[bool, Option("--no-cache", help="Neither read nor write the cache.")] = (
@@ -70,9 +88,12 @@ class PipelineFlags:
 
         limits = self.wiki_rate, self.wiki_max_age, self.wiki_timeout
         wiki = None if self.wiki is None else Wiki(self.wiki, self.contact, *limits)
-        stages = self.retriever, self.selector, self.verifier
-        running = self.preset, self.device, self.runtime
-        return Choices(self.index, wiki, *stages, *running, not self.no_cache, self.cache_contexts)
+        alike: dict[str, Any] = {
+            f.name: vars(self).get(f.name) for f in dataclasses.fields(Choices)
+        }
+        labels = tuple(filter(None, self.verifier_labels.split(",")))
+        own: dict[str, Any] = {"wiki": wiki, "cache": not self.no_cache, "verifier_labels": labels}
+        return Choices(**alike | own)
 
     def chain(self) -> "StageChain":
         from fever_pipeline.pipeline.stage_chain import StageChain
@@ -86,7 +107,8 @@ class PipelineFlags:
         """What no output may replace: the index, the files that it was made from, and models."""
         from fever_pipeline.corpus.index import Index
 
-        folders = [Path(each) for each in (self.selector, self.verifier) if Path(each).is_dir()]
+        models = filter(None, (self.selector, self.verifier, self.second_look))
+        folders = [Path(each) for each in models if Path(each).is_dir()]
         return [*folders, *([self.index, *Index(self.index).source_files()] if self.index else [])]
 
 

@@ -202,7 +202,8 @@ class Verdict:
     """`deciding` has, for each sentence given, the probability that it decides the claim. It is
     empty if the verifier does not say. Unless the claim is supported, `spans` are the words of it
     that are wrong. If it is refuted, `source_says` has the words that stand against them. If it is
-    `misquoted`, that gave the label, whatever the probabilities are."""
+    `misquoted`, that gave the label, whatever the probabilities are. Where there is a second look,
+    `verified_by` names the model that gave it."""
 
     label: Label
     probabilities: Mapping[Label, float]
@@ -211,6 +212,7 @@ class Verdict:
     spans: tuple[Span, ...] = ()
     source_says: Excerpt | None = None
     misquoted: Misquote | None = None
+    verified_by: str = ""
 
     @property
     def confidence(self) -> float:

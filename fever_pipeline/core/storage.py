@@ -6,6 +6,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -59,9 +60,21 @@ def atomic_path(final: Path) -> Iterator[Path]:
             os.fsync(written.fileno())
         if final.is_file():
             shutil.copymode(final, partial)
-        partial.replace(final)
+        _put_in_place(partial, final)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _put_in_place(partial: Path, final: Path) -> None:
+    try:
+        partial.replace(final)
+    except PermissionError as error:
+        names = (final.with_stem(f"{final.stem} ({n})") for n in count(2))
+        partial.rename(beside := next(name for name in names if not name.exists()))
+        raise FeverError(
+            f"{final} cannot be replaced, perhaps since it is open in another program. The new "
+            f"file is {beside}."
+        ) from error
 
 
 def _remove_abandoned(final: Path) -> None:

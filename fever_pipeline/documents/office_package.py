@@ -1,15 +1,16 @@
-"""The XML parts of a Word or PowerPoint file, to be changed before office_oxide reads it."""
+"""The XML parts of a Word file, to be changed before it is converted."""
 
 import posixpath
 import zipfile
 from io import BytesIO
-from typing import Any, Literal
+from typing import Any
 
-import office_oxide
 from lxml import etree
 
-from fever_pipeline.documents.html import parse
 from fever_pipeline.formats.decoding import check_expansion
+
+A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
+R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 
 
 class Package:
@@ -28,17 +29,19 @@ class Package:
             self._parts[name] = etree.fromstring(self._archive.read(name), parser)
         return self._parts[name]
 
-    def related(self, name: str, identifier: str) -> Any:
-        """The part that another refers to by this id."""
+    def read(self, name: str) -> bytes:
+        return self._archive.read(name)
+
+    def target(self, name: str, identifier: str) -> str:
+        """The name of the part that another refers to by this id."""
         folder, file = posixpath.split(name)
         links = self.part(f"{folder}/_rels/{file}.rels")
         target = next(
             (each.get("Target", "") for each in links if each.get("Id") == identifier), ""
         )
-        return self.part(posixpath.normpath(posixpath.join(folder, target)).lstrip("/"))
+        return posixpath.normpath(posixpath.join(folder, target)).lstrip("/")
 
-    def converted(self, kind: Literal["docx", "pptx"]) -> tuple[Any, Any]:
-        """office_oxide's document, and the root of its HTML."""
+    def changed(self) -> BytesIO:
         changed = BytesIO()
         with zipfile.ZipFile(changed, "w") as copy:
             for name in self.names:
@@ -46,5 +49,4 @@ class Package:
                 copy.writestr(
                     name, self._archive.read(name) if own is None else etree.tostring(own)
                 )
-        document = office_oxide.Document.from_bytes(changed.getvalue(), kind)
-        return document, parse(document.to_html())
+        return changed

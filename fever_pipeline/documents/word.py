@@ -1,37 +1,79 @@
-"""Word files, through office_oxide's HTML. What it would lose or misplace is mended first."""
+"""Word files, through mammoth's HTML. What it would lose or misplace is mended first."""
 
 from typing import Any
 
+import mammoth
 from lxml import etree
 
 from fever_pipeline.documents.blocks import Document
-from fever_pipeline.documents.charts import Charts
-from fever_pipeline.documents.html import blocks_of
+from fever_pipeline.documents.embedded import Embedded
+from fever_pipeline.documents.html import blocks_of, parse
 from fever_pipeline.documents.office_package import Package
-from fever_pipeline.documents.word_numbers import Numbers, Styles, W
+from fever_pipeline.documents.word_numbers import Numbers, Styles, W, value
 
 _BODY = "word/document.xml"
-_MAX_SKIPPED_COLUMNS = 63
+_NOTES = ("word/footnotes.xml", "word/endnotes.xml")
+_MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
+_COPY = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
+_MAX_SKIPPED_COLUMNS, _HEADING_LEVELS = 63, 6
+_STYLE_MAP = "\n".join(f"p.Rank{n} => h{n}:fresh" for n in range(1, _HEADING_LEVELS + 1))
 _KEEPS_SPACES = {"{http://www.w3.org/XML/1998/namespace}space": "preserve"}
 
 
 def read_word(data: bytes, name: str) -> Document:
     package = Package(data, name)
     body, styles = package.part(_BODY), Styles(package.part("word/styles.xml"))
+    for root in (body, *map(package.part, _NOTES)):
+        _keep_what_is_seen(root)
     title = next((_text(p) for p in body.iter(f"{W}p") if styles.name(p) == "title"), "")
     _write_numbers(body, styles, Numbers(package.part("word/numbering.xml"), styles))
     _fill_late_rows(body)
-    charts = Charts(package)
-    for chart, text in charts.found_in(_BODY):
-        if (drawing := next(chart.iterancestors(f"{W}drawing"), None)) is not None:
-            etree.SubElement(holder := etree.Element(f"{W}p"), f"{W}pPr").addnext(_run(text))
-            next(drawing.iterancestors(f"{W}p")).addnext(holder)
-            drawing.getparent().remove(drawing)
-    _, root = package.converted("docx")
-    # Running headers, and the descriptions of pictures, which no reader sees.
-    etree.strip_elements(root, "header", "footer", "figure", with_tail=False)
-    blocks = list(charts.put_back(blocks_of(root, lambda _: 0)))
+    _rank_headings(body, styles)
+    embedded = Embedded(package)
+    for element, text in reversed(list(embedded.found_in(_BODY))):
+        # After the outermost paragraph or table, since a cell's text would swallow it.
+        for outermost in list(element.iterancestors(f"{W}p", f"{W}tbl"))[-1:]:
+            (holder := etree.Element(f"{W}p")).append(_run(text))
+            outermost.addnext(holder)
+    options = {"include_embedded_style_map": False, "convert_image": lambda _: []}
+    root = parse(mammoth.convert_to_html(package.changed(), style_map=_STYLE_MAP, **options).value)
+    for note in root.xpath("//li[starts-with(@id, 'footnote-') or starts-with(@id, 'endnote-')]"):
+        note.tag, note.getparent().tag = "aside", "section"
+        for way_back in note.xpath(".//a[contains(@href, 'note-ref-')]"):
+            way_back.text = ""
+    blocks = list(embedded.put_back(blocks_of(root, lambda _: 0)))
     return Document([block for block in blocks if block.text != title] or blocks, title)
+
+
+def _keep_what_is_seen(root: Any) -> None:
+    """mammoth would keep hidden words, and drop fields, formulas and some text boxes."""
+    etree.strip_tags(root, f"{W}fldSimple")
+    for run in list(root.iter(f"{W}r")):
+        if any(
+            value(run, f"rPr/{name}") in ("", "1", "true", "on") for name in ("vanish", "dstrike")
+        ):
+            run.getparent().remove(run)
+    for formula in [*root.iter(f"{_MATH}oMathPara"), *root.iter(f"{_MATH}oMath")]:
+        words = " ".join(each.text or "" for each in formula.iter(f"{_MATH}t"))
+        formula.getparent().replace(formula, _run(words))
+    for copy in list(root.iter(_COPY)):
+        if copy.getparent().find(f"*[1]//{W}txbxContent") is not None:
+            copy.clear()
+    for box in reversed(list(root.iter(f"{W}txbxContent"))):
+        if (holder := next(box.iterancestors(f"{W}p"), None)) is not None:
+            for block in reversed(list(box)):
+                holder.addnext(block)
+
+
+def _rank_headings(body: Any, styles: Styles) -> None:
+    """mammoth knows a heading only by its own style's name, and not by what that is based on."""
+    for paragraph in body.iter(f"{W}p"):
+        if rank := styles.rank(paragraph):
+            settings = paragraph.find(f"{W}pPr")
+            etree.strip_elements(settings, f"{W}pStyle")
+            etree.SubElement(
+                settings, f"{W}pStyle", {f"{W}val": f"Rank{min(rank, _HEADING_LEVELS)}"}
+            )
 
 
 def _write_numbers(body: Any, styles: Styles, numbers: Numbers) -> None:
@@ -42,7 +84,7 @@ def _write_numbers(body: Any, styles: Styles, numbers: Numbers) -> None:
         number = "" if is_deleted else numbers.of(paragraph)
         if not (number and _text(paragraph).strip()):
             continue
-        if styles.is_heading(paragraph):
+        if styles.rank(paragraph):
             in_lists += [paragraph, *styles.behind(paragraph)]
         elif number.rstrip(".").isalnum():
             number = f"({number.rstrip('.')})"  # A bare 3 would read as a figure in its sentence.
@@ -54,7 +96,7 @@ def _write_numbers(body: Any, styles: Styles, numbers: Numbers) -> None:
 
 
 def _fill_late_rows(body: Any) -> None:
-    """office_oxide would shift a row that starts late to the left."""
+    """mammoth would shift a row that starts late to the left."""
     for skip in list(body.iter(f"{W}gridBefore")):
         properties = skip.getparent()
         for _ in range(min(int(skip.get(f"{W}val", 0)), _MAX_SKIPPED_COLUMNS)):

@@ -42,9 +42,12 @@ class Styles:
         own = value(next(self.behind(paragraph), None), "name")
         return (own or value(paragraph, "pPr/pStyle") or "").lower()
 
-    def is_heading(self, paragraph: Any) -> bool:
-        has_rank = self.setting(paragraph, "pPr/outlineLvl") not in (None, str(_LEVELS))
-        return has_rank or self.name(paragraph).startswith("heading")
+    def rank(self, paragraph: Any) -> int:
+        """A heading's, from 1, or else 0."""
+        if (level := self.setting(paragraph, "pPr/outlineLvl")) is not None:
+            return (int(level) + 1) % (_LEVELS + 1)
+        named = re.fullmatch(r"heading ?(\d)", self.name(paragraph))
+        return int(named[1]) if named else 0
 
 
 class Numbers:

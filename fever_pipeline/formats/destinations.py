@@ -30,6 +30,10 @@ def check_destinations(outputs: Mapping[str, Path | None], inputs: Iterable[Path
         if twin:
             raise FeverError(f"{twin} and {flag} are both {path}. Give each a name of its own.")
         taken[path] = flag
+        if _is_held_open(path):
+            raise FeverError(
+                f"{path} is open in another program. Close it, or choose another name."
+            )
         if path.exists() and any(source and _is_in(path, source) for source in sources):
             raise FeverError(
                 f"{path} is also an input, and would be overwritten. Choose another name."
@@ -44,6 +48,16 @@ def real_file(path: Path) -> Path | None:
         if (opened := Path(os.path.realpath(f"/dev/fd/{sys.stdin.fileno()}"))).is_file():
             return opened
     return None
+
+
+def _is_held_open(path: Path) -> bool:
+    """On Windows, a file that is open in Excel can be neither written nor replaced."""
+    try:
+        if os.access(path, os.W_OK):
+            path.open("r+b").close()
+    except PermissionError:
+        return True
+    return False
 
 
 def _is_same(one: Path, other: Path) -> bool:

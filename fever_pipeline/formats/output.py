@@ -15,6 +15,7 @@ from fever_pipeline.formats.decoding import STANDARD_STREAM
 from fever_pipeline.formats.fields import FORMULA_STARTS, Row
 from fever_pipeline.formats.output_fields import FIELDS, GOLD_FIELDS
 from fever_pipeline.formats.parsers import sentences
+from fever_pipeline.formats.rows import SUBMISSION_MEMBER
 from fever_pipeline.formats.statement_table import statement_rows
 
 _EXCEL_CELL_LENGTH = 32_767
@@ -79,7 +80,7 @@ def _write_submission(file: IO[bytes], rows: Iterable[Row]) -> None:
 
     with (
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive,
-        archive.open("predictions.jsonl", "w") as member,
+        archive.open(SUBMISSION_MEMBER, "w") as member,
     ):
         for row in rows:
             if not all(field in row for field in _SUBMISSION_FIELDS):

@@ -23,6 +23,7 @@ FIELDS = {
     "checked_against": Field("audit"),
     "close_call": Field("verify"),
     "misquoted": Field("verify"),
+    "verified_by": Field("verify"),
     "needs_review": Field("verify"),
     "predicted_evidence_text": Field("select"),
     "oracle_evidence": Field("select"),

@@ -2,12 +2,16 @@
 
 import json
 import re
+import zipfile
+import zlib
 from collections.abc import Iterator
+from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 from fever_pipeline.core.errors import FeverError
-from fever_pipeline.formats.decoding import decode, file_name, read_bytes
+from fever_pipeline.formats.decoding import check_expansion, decode, file_name, read_bytes
 from fever_pipeline.formats.fields import Keys, RawRow, RowError, lines_of
 from fever_pipeline.formats.tables import delimited_rows
 from fever_pipeline.formats.workbook import workbook_rows
@@ -15,6 +19,7 @@ from fever_pipeline.formats.workbook import workbook_rows
 MAX_LINE_CHARACTERS = 4 << 20
 MAX_ARRAY_CHARACTERS = 128 << 20
 MAX_NESTING = 32
+SUBMISSION_MEMBER = "predictions.jsonl"
 _ZIP_MAGIC = b"PK\x03\x04"
 _PARQUET_MAGIC = b"PAR1"
 _JSON_ARRAY = re.compile(r'\s*\[\s*[{"\[\]]')
@@ -33,7 +38,9 @@ def read_rows(path: Path, keys: Keys, *, allow_plain_lines: bool = True) -> Iter
     if data.startswith(_PARQUET_MAGIC):
         return _parquet_rows(data, name)
     if data.startswith(_ZIP_MAGIC):
-        return workbook_rows(data, name, keys)
+        if (submitted := _submission(data, name)) is None:
+            return workbook_rows(data, name, keys)
+        data = submitted
     text = decode(data, name)
     if _JSON_ARRAY.match(text) or _SPREAD_OBJECT.match(text):
         return _json_document(text, name, key_column)
@@ -41,6 +48,18 @@ def read_rows(path: Path, keys: Keys, *, allow_plain_lines: bool = True) -> Iter
         return _json_lines(text, key_column)
     is_table = suffix in (".csv", ".tsv") or not allow_plain_lines
     return delimited_rows(text, name, keys, is_table) or _plain_lines(text, key_column)
+
+
+def _submission(data: bytes, name: str) -> bytes | None:
+    """The predictions in a FEVER submission, if this zip is one."""
+    with (
+        suppress(zipfile.BadZipFile, zlib.error, KeyError),
+        zipfile.ZipFile(BytesIO(data)) as archive,
+    ):
+        member = archive.getinfo(SUBMISSION_MEMBER)
+        check_expansion(data, name)
+        return archive.read(member)
+    return None
 
 
 def _parquet_rows(data: bytes, name: str) -> Iterator[RawRow]:

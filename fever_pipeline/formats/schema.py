@@ -73,6 +73,7 @@ class VerdictFields(_Fields):
     misquoted: Misquote | None = Field(
         None, description="Present if a quotation gave the label: what is wrong with it."
     )
+    verified_by: str = Field("", description="Present with a second look: the model that gave it.")
     needs_review: bool | None = Field(None, description="Whether it is below `min_confidence`.")
     explanation: Explanation | None = Field(None, description="What the model did, if asked for.")
 
@@ -84,7 +85,7 @@ class VerdictFields(_Fields):
             "close_call": verdict.is_close_call,
             "spans": verdict.spans,
             "source_says": verdict.source_says,
-            **if_present(misquoted=verdict.misquoted),
+            **if_present(misquoted=verdict.misquoted, verified_by=verdict.verified_by),
         }
         if min_confidence is not None:
             fields["needs_review"] = verdict.confidence < min_confidence
@@ -93,7 +94,7 @@ class VerdictFields(_Fields):
         return cls(**fields | own)
 
     def verdict(self) -> Verdict:
-        marks = tuple(self.spans), self.source_says, self.misquoted
+        marks = tuple(self.spans), self.source_says, self.misquoted, self.verified_by
         return Verdict(self.predicted_label, self.probabilities, self.explanation, (), *marks)
 
 

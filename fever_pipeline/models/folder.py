@@ -43,12 +43,8 @@ class ModelFolder:
     @classmethod
     def open(cls, name: str | Path, kind: str) -> "ModelFolder":
         """Open a folder, or a hub repository written `owner/name[@revision]`."""
-        repository, _, revision = (
-            (str(name), "", "") if Path(name).is_dir() else str(name).partition("@")
-        )
         path = model_folder(
-            repository,
-            revision or None,
+            *named_revision(name),
             _files,
             [CONFIG, WEIGHTS, CALIBRATION, f"{RANKER_FOLDER}/*"],
         )
@@ -87,6 +83,14 @@ class ModelFolder:
             f"The head in {self.path} does not fit its encoder {self.encoder.name}. "
             "Restore its config.json, or train a head for this encoder."
         )
+
+
+def named_revision(name: str | Path) -> tuple[str, str | None]:
+    """The two parts of `owner/name@revision`. A folder has no revision."""
+    repository, _, revision = (
+        (str(name), "", "") if Path(name).is_dir() else str(name).partition("@")
+    )
+    return repository, revision or None
 
 
 def _files(folder: Path) -> list[str]:

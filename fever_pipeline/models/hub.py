@@ -11,13 +11,19 @@ Needs = Callable[[Path], list[str]]
 
 
 def model_folder(
-    name: str, revision: str | None, needs: Needs, patterns: list[str], megabytes: int | None = None
+    name: str,
+    revision: str | None,
+    needs: Needs,
+    patterns: list[str],
+    megabytes: int | None = None,
+    is_quiet: bool = False,
 ) -> Path:
     """Where a model's files are. The hub is asked for `patterns` only if one is not on disk."""
     folder = Path(name) if Path(name).is_dir() else _cached(name, revision)
     if not Path(name).is_dir() and (folder is None or _missing(folder, needs)):
         size = f" ({megabytes} MB)" if megabytes else ""
-        logging.getLogger(__name__).info("Downloading %s%s. This happens once.", name, size)
+        if not is_quiet:
+            logging.getLogger(__name__).info("Downloading %s%s. This happens once.", name, size)
         folder = _download(name, revision, patterns)
     assert folder
     if missing := _missing(folder, needs):

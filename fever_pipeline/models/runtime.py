@@ -57,17 +57,9 @@ class Runtime:
     def torch_device(self) -> str:
         if self._is_surely_cpu:
             return "cpu"
-        import torch
+        from fever_pipeline.models.devices import chosen_device
 
-        present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
-        if self.device == "auto":
-            return "cuda" if present["cuda"] else "cpu"
-        if not present[self.device]:
-            raise FeverError(
-                f"--device {self.device} was asked for, but torch {torch.__version__} finds no "
-                "such GPU. Use --device cpu, or install a driver and a build of torch for it."
-            )
-        return self.device
+        return chosen_device(self.device)
 
     def load(self, spec: EncoderSpec, changes: Tensors, all_tokens: bool = False) -> Encoder:
         """`encode_nodes` needs `all_tokens`; without it the last layer may finish only [CLS]."""
@@ -81,9 +73,11 @@ class Runtime:
                 return onnx_encoder.open_encoder(
                     spec, changes, folder, self.cpu == "int8", all_tokens
                 )
+        from fever_pipeline.models.devices import in_turn, room_for
         from fever_pipeline.models.torch_encoder import TorchEncoder
 
-        return TorchEncoder(spec, changes).to(device)
+        with in_turn(device), room_for(spec.name):
+            return TorchEncoder(spec, changes).to(device)
 
 
 def tensors_hash(tensors: Tensors) -> str:

@@ -19,6 +19,7 @@ MINILM_L2 = "cross-encoder/ms-marco-MiniLM-L2-v2"
 DEBERTA = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 DEBERTA_LARGE = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 DEBERTA_XSMALL = "cross-encoder/nli-deberta-v3-xsmall"
+MDEBERTA = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 BERT_BASE = "google-bert/bert-base-uncased"
 PINNED_REVISIONS = {
     MINILM: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
@@ -26,10 +27,18 @@ PINNED_REVISIONS = {
     DEBERTA: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
     BERT_BASE: "86b5e0934494bd15c9632b12f734a8a67f723594",
     "cross-encoder/nli-MiniLM2-L6-H768": "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
+    MDEBERTA: "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
     DEBERTA_LARGE: "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
     DEBERTA_XSMALL: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
 }
-_DOWNLOAD_MB = {MINILM: 92, MINILM_L2: 63, DEBERTA: 378, DEBERTA_LARGE: 879, DEBERTA_XSMALL: 292}
+_DOWNLOAD_MB = {
+    MINILM: 92,
+    MINILM_L2: 63,
+    DEBERTA: 378,
+    DEBERTA_LARGE: 879,
+    DEBERTA_XSMALL: 292,
+    MDEBERTA: 574,
+}
 _WEIGHTS, _SHARD_INDEX = "model.safetensors", "model.safetensors.index.json"
 _PATTERNS = ["config.json", "tokenizer.json", _WEIGHTS, _SHARD_INDEX, "model-*.safetensors"]
 
@@ -84,6 +93,7 @@ class EncoderSpec:
 
     def published(self, names: Collection[str]) -> dict[str, "NDArray[Any]"]:
         """Those of these tensors that the encoder was published with, as float32."""
+        import ml_dtypes  # noqa: F401 (it teaches numpy bfloat16)
         from safetensors import safe_open
 
         folder = self.folder()

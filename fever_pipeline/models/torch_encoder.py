@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from fever_pipeline.core.errors import FeverError
+from fever_pipeline.models.devices import in_turn, is_out_of_memory, room_for
 from fever_pipeline.models.folder import Tensors
 from fever_pipeline.models.packed_deberta import packed_states
 from fever_pipeline.models.spec import EncoderSpec, NodeTokens, Pair
@@ -20,14 +21,14 @@ _PADDING_SHARE = 0.06
 _GPU_TOKEN_BUDGET = 32_768
 
 
-def load_transformer(spec: EncoderSpec, changes: Tensors) -> Any:
-    """The pretrained encoder in float32, with a model folder's changes merged in."""
+def pretrained(spec: EncoderSpec, auto_class: str) -> Any:
+    """In float32, by one of transformers' classes."""
     import transformers
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        model = transformers.AutoModel.from_pretrained(
+        return getattr(transformers, auto_class).from_pretrained(
             spec.folder(), dtype=torch.float32, use_safetensors=True, trust_remote_code=False
         )
     except ValueError as error:
@@ -35,6 +36,11 @@ def load_transformer(spec: EncoderSpec, changes: Tensors) -> Any:
             f"transformers has no built-in code for {spec.name}, and remote code is never run. "
             "Choose another encoder."
         ) from error
+
+
+def load_transformer(spec: EncoderSpec, changes: Tensors) -> Any:
+    """The pretrained encoder, with a model folder's changes merged in."""
+    model = pretrained(spec, "AutoModel")
     if getattr(model, "pooler", None) is not None:
         model.pooler = None
     weights = model.state_dict()
@@ -90,17 +96,16 @@ class TorchEncoder(nn.Module):
         return self._inferred(lambda: self.nodes(sequences, "cpu"))
 
     def _inferred(self, compute: Callable[[], list[Tensor]]) -> list[NDArray[Any]]:
-        on_cuda = self.transformer.device.type == "cuda"
-        while True:
-            try:
-                with torch.inference_mode(), torch.autocast("cuda", torch.float16, enabled=on_cuda):
+        device = self.transformer.device.type
+        halves = torch.autocast("cuda", torch.float16, enabled=device == "cuda")
+        with in_turn(device), room_for("even one sentence"), torch.inference_mode(), halves:
+            while True:
+                try:
                     return [each.float().numpy() for each in compute()]
-            except torch.OutOfMemoryError as error:
-                if self._token_budget() <= MAX_TOKENS:
-                    raise FeverError(
-                        "The GPU has no room for even one sentence. Free it, or use --device cpu."
-                    ) from error
-                self._budget_share /= 2
+                except RuntimeError as error:
+                    if not is_out_of_memory(error) or self._token_budget() <= MAX_TOKENS:
+                        raise
+                    self._budget_share /= 2
 
     def _token_budget(self) -> int:
         on_cpu = self.transformer.device.type == "cpu"

@@ -15,6 +15,7 @@ from fever_pipeline.formats.schema import SENTENCES, CachedVerdict
 from fever_pipeline.text.claims import claim_problem, has_half_a_character
 from fever_pipeline.text.normal_forms import tidy
 from fever_pipeline.verification.pointing import pointed
+from fever_pipeline.verification.second_look import is_doubtful, overruled
 
 Input = TypeVar("Input")
 Implementation = TypeVar("Implementation", Retriever, Selector, Verifier)
@@ -23,7 +24,11 @@ Implementation = TypeVar("Implementation", Retriever, Selector, Verifier)
 class Stage(Generic[Implementation]):
     """`corpus` is that which a plug-in was given. `load` loads the models, and is called before the
     first batch unless the stage `loads_itself` as it needs to. One that `runs_ahead` may work in
-    another thread, while the next stage has the batch before."""
+    another thread, while the next stage has the batch before. A verifier may wrap a model that
+    never `explains`, or that `has_two_labels` and so cannot tell refuted from uncovered."""
+
+    explains = True
+    has_two_labels = False
 
     def __init__(
         self,
@@ -43,6 +48,10 @@ class Stage(Generic[Implementation]):
     def fingerprint(self) -> str:
         own = self.implementation.fingerprint
         return digest(own, self.corpus.fingerprint) if self.corpus else own
+
+    @property
+    def can_explain(self) -> bool:
+        return self.explains and isinstance(self.implementation, Explainer)
 
     def load(self) -> None:
         if self._load:
@@ -87,9 +96,8 @@ def verify(
     evidence: Sequence[Sequence[Sentence]],
     explain: bool,
 ) -> list[Verdict]:
-    if explain and not isinstance(stage.implementation, Explainer):
-        name = type(stage.implementation).__name__
-        raise FeverError(f"{name} has no `explain` method. Leave out --explain.")
+    if explain and not stage.can_explain:
+        raise FeverError("This verifier has no `explain` method. Leave out --explain.")
     kind = "explain" if explain else "verify"
 
     def work(batch: list[Claim], its_evidence: list[Sequence[Sentence]]) -> list[Any]:
@@ -105,6 +113,23 @@ def verify(
         pointed(CachedVerdict.model_validate(row).verdict(), claim.text, given)
         for row, claim, given in zip(rows, claims, evidence, strict=True)
     ]
+
+
+def look_again(
+    stage: Stage[Verifier],
+    cache: Cache,
+    claims: Sequence[Claim],
+    evidence: Sequence[Sequence[Sentence]],
+    firsts: Sequence[Verdict],
+) -> dict[int, Verdict]:
+    """This verifier's verdicts in place of the doubtful ones, by position."""
+    doubted = [i for i, each in enumerate(firsts) if evidence[i] and is_doubtful(each)]
+    explain = stage.can_explain and any(each.explanation for each in firsts)
+    asked, given = [claims[i] for i in doubted], [evidence[i] for i in doubted]
+    return {
+        i: overruled(firsts[i], second, stage.has_two_labels)
+        for i, second in zip(doubted, verify(stage, cache, asked, given, explain), strict=True)
+    }
 
 
 def _as_json(sentences: Sequence[Sentence]) -> Any:

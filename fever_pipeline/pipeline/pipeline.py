@@ -34,6 +34,7 @@ class Pipeline:
     """Checks claims against an index, a wiki, or with neither the built-in demo corpus.
 
     A stage is a built-in name, a model folder or hub repository, `module:factory`, or an object.
+    A verifier may also be a chat server's address.
     Wherever a list is expected, a bare string is one item.
     Nothing of a context is cached unless `cache_contexts` is set.
     Models load when first needed. Faults that a user can mend raise `FeverError`.
@@ -52,11 +53,28 @@ class Pipeline:
         runtime: str = "int8",
         cache: bool = True,
         cache_contexts: bool = False,
+        second_look: str | Path | Verifier | Factory | None = None,
+        verifier_model: str | None = None,
+        verifier_labels: Sequence[str] = (),
+        second_look_model: str | None = None,
     ) -> None:
-        stages = retriever, selector, verifier
-        self._chain = StageChain(
-            Choices(index, wiki, *stages, preset, device, runtime, cache, cache_contexts)
+        choices = Choices(
+            index,
+            wiki,
+            retriever,
+            selector,
+            verifier,
+            preset,
+            device,
+            runtime,
+            cache,
+            cache_contexts,
+            second_look,
+            verifier_model,
+            tuple(as_list(verifier_labels)),
+            second_look_model,
         )
+        self._chain = StageChain(choices)
 
     @property
     def corpus_name(self) -> str:

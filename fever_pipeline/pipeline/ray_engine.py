@@ -97,7 +97,11 @@ def _connect(address: str | None) -> Any:
         ) from error
     try:
         with _without_api_server(ray._private.node.Node):
-            ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False)
+            # Ray counts Apple Silicon as a GPU, which would leave one worker on one core.
+            gpus = 0 if sys.platform == "darwin" and not address else None
+            ray.init(
+                address or "local", num_gpus=gpus, logging_level=logging.ERROR, log_to_driver=False
+            )
     except (ConnectionError, ValueError) as error:
         raise FeverError(f"No Ray cluster answers at {address}. Check --address.") from error
     # Bounded restarts are deprecated, but without them a claim that kills workers would loop.
@@ -122,7 +126,9 @@ def _without_api_server(node_class: Any) -> Iterator[None]:
 
 
 def _with_absolute_paths(choices: Choices) -> Choices:
-    folders = {name: getattr(choices, name) for name in ("index", "selector", "verifier")}
+    folders = {
+        name: getattr(choices, name) for name in ("index", "selector", "verifier", "second_look")
+    }
     found: dict[str, Any] = {
         name: Path(f).resolve() for name, f in folders.items() if f and Path(f).is_dir()
     }

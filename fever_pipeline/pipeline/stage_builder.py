@@ -13,18 +13,21 @@ from fever_pipeline.corpus.demo import demo_index
 from fever_pipeline.corpus.index import Index
 from fever_pipeline.corpus.pages import PageSource
 from fever_pipeline.corpus.wiki.settings import Wiki
-from fever_pipeline.models.folder import CALIBRATION, ModelFolder
+from fever_pipeline.models.folder import ModelFolder
 from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.models.runtime import Runtime
 from fever_pipeline.pipeline.cached_stages import Stage
 from fever_pipeline.pipeline.plug_ins import Factory, is_plug_in, plug_in
-from fever_pipeline.pipeline.presets import PRESETS, shipped_verifier, verifier_name
+from fever_pipeline.pipeline.presets import PRESETS, verifier_name
+from fever_pipeline.pipeline.verifiers import (
+    Uncalibrated,
+    VerifierOptions,
+    uncalibrated,
+    verifier_stage,
+)
 from fever_pipeline.retrieval.linker import LinkingRetriever
 from fever_pipeline.selection.selector import RankingSelector
-from fever_pipeline.verification.calibration import Calibrated, Calibration
-from fever_pipeline.verification.hgrga.verifier import HgrgaVerifier
-from fever_pipeline.verification.protocols import ExplainingVerifier
-from fever_pipeline.verification.reading import Margin, Reading
+from fever_pipeline.verification.reading import Margin
 
 if TYPE_CHECKING:
     from fever_pipeline.corpus.wiki.corpus import WikiCorpus
@@ -112,23 +115,23 @@ class StageBuilder:
         model = choice if isinstance(choice, str | Path) and not is_plug_in(choice) else "bert"
         return Ranker.shared(selector_model(model, self.preset), self.runtime)
 
-    def verifier(self, choice: str | Path | Verifier | Factory) -> Stage[Verifier]:
+    def verifier(
+        self, choice: str | Path | Verifier | Factory, options: VerifierOptions
+    ) -> Stage[Verifier]:
         if not isinstance(choice, str | Path) or is_plug_in(choice):
             return plug_in(choice, Verifier, lambda: self.corpus)
-        model, verifier = self.uncalibrated_verifier(choice)
-        if (model.path / CALIBRATION).is_file():
-            verifier = Calibrated(verifier, Calibration.read(model.path / CALIBRATION))
-        return Stage(verifier, load=verifier.load, loads_itself=True)
+        return verifier_stage(self._verifier_name(choice), options, self.runtime, self._margin)
 
-    def uncalibrated_verifier(self, choice: str | Path) -> tuple[ModelFolder, ExplainingVerifier]:
-        name = shipped_verifier(self.preset) if choice == "hgrga" else verifier_name(choice)
-        model = ModelFolder.open(name, "verifier")
-        hgrga = HgrgaVerifier(model, self.runtime)
-        if hgrga.room is None:
-            return model, hgrga
+    def uncalibrated_verifier(self, choice: str | Path, options: VerifierOptions) -> Uncalibrated:
+        return uncalibrated(self._verifier_name(choice), options, self.runtime, self._margin)
+
+    def _verifier_name(self, choice: str | Path) -> str | Path:
+        return PRESETS[self.preset].verifier if choice == "hgrga" else verifier_name(choice)
+
+    @property
+    def _margin(self) -> Margin | None:
         width = PRESETS[self.preset].margin
-        margin = Margin(self.context_ranker("bert"), width) if width else None
-        return model, Reading(hgrga, hgrga.room, margin)
+        return Margin(self.context_ranker("bert"), width) if width else None
 
 
 def selector_model(choice: str | Path, preset: str = "default") -> ModelFolder | None:

@@ -35,7 +35,8 @@ class _Finished(NamedTuple):
 
 def suited_workers(choices: Choices) -> int:
     """How many to start unasked. On a CPU the encoders keep every core busy by themselves."""
-    is_shipped = not choices.wiki and not choices.runs_users_code
+    is_hgrga = choices.verifier == "hgrga" and choices.second_look is None
+    is_shipped = is_hgrga and not choices.wiki and not choices.runs_users_code
     if not is_shipped or Runtime(choices.device).torch_device() != "cuda":
         return 0
     return min(usable_cores(), _MOST_WORKERS)

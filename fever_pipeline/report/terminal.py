@@ -103,6 +103,8 @@ def _claim(result: Result, findings: Findings, explain: bool) -> Iterator[str]:
         f"{SIGNS[verdict.label]} {verdict.label} ({sureness}), "
         f"according to {findings.corpus}{review}"
     )
+    if verdict.verified_by:
+        yield printable(f"  judged by {verdict.verified_by}")
     if verdict.source_says:
         words = ", ".join(quoted(claim[each.start : each.end]) for each in verdict.spans)
         yield _wrapped(f"wrong: {words}{_source_says(result)}", "  ")

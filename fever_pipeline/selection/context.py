@@ -28,7 +28,7 @@ class ContextSelector:
 
     @property
     def fingerprint(self) -> str:
-        return digest("context", 2, self._ranker.fingerprint, self._context.fingerprint)
+        return digest("context", 3, self._ranker.fingerprint, self._context.fingerprint)
 
     def select(
         self, claims: Sequence[Claim], pages: Sequence[Sequence[str]]

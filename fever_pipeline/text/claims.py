@@ -16,6 +16,10 @@ def has_half_a_character(text: str) -> bool:
     return bool(_SURROGATE.search(text))
 
 
+def estimated_tokens(text: str) -> int:
+    return len(_TOKEN_ESTIMATE.findall(text))
+
+
 def claim_problem(text: str) -> str | None:
     """Why this text cannot be checked, with the fix, if it cannot."""
     if len(text) > MAX_CLAIM_CHARACTERS:
@@ -23,10 +27,7 @@ def claim_problem(text: str) -> str | None:
             f"the claim has {len(text)} characters, and the limit is {MAX_CLAIM_CHARACTERS}. "
             "Split it into single statements, or use `fever check --text`."
         )
-    if (
-        len(text) > _MAX_ESTIMATED_TOKENS
-        and len(_TOKEN_ESTIMATE.findall(text)) > _MAX_ESTIMATED_TOKENS
-    ):
+    if len(text) > _MAX_ESTIMATED_TOKENS and estimated_tokens(text) > _MAX_ESTIMATED_TOKENS:
         return "the claim has too many symbols and digits for the models to read whole. Shorten it."
     if has_half_a_character(text):
         return "the claim holds bytes that are not text. Save or type it as UTF-8."

@@ -27,6 +27,8 @@ _FIGURES = {
     "<share>": re.compile(r"\d ?(?:%|per ?cent)"),
     "<money>": re.compile(r"[$\u00a3\u20ac] ?\d|\d (?:dollar|euro|pound|USD|EUR|GBP)"),
 }
+_UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
+_OTHER_WORD_START = re.compile(r"\b[\u0370-\u06ff]{5}")
 _KEY_JOINT = re.compile(r"_|(?<=[a-z])(?=[A-Z][a-z])")
 
 
@@ -35,7 +37,14 @@ def matching_terms(text: str) -> set[str]:
     apart = _KEY_JOINT.sub(" ", text)
     words = re.findall(r"[^\W\d]+", apart) if len(text) <= _ENTRY_CHARACTERS else []
     joined = " ".join(a + b for a, b in pairwise(words))
-    return {*terms(f"{text} {apart} {joined}"), *_kinds_of_figure(text)}
+    return {*terms(f"{text} {apart} {joined}"), *_kinds_of_figure(text), *_pieces(text)}
+
+
+def _pieces(text: str) -> list[str]:
+    """What stands in for stems in other scripts: pairs of characters where there are no spaces,
+    and elsewhere the starts of words."""
+    pairs = (a + b for run in _UNSPACED.findall(text) for a, b in pairwise(run))
+    return [*pairs, *_OTHER_WORD_START.findall(text.lower())]
 
 
 def _kinds_of_figure(text: str) -> list[str]:
@@ -106,10 +115,11 @@ class Relevance:
         return chosen
 
     def _weights(self, claim: Claim) -> dict[str, float]:
-        shares = dict.fromkeys(terms(claim.setting.question), _QUESTION_SHARE)
+        question = claim.setting.question
+        shares = dict.fromkeys([*terms(question), *_pieces(question)], _QUESTION_SHARE)
         shares |= dict.fromkeys(terms(in_setting(claim)), _SETTING_SHARE)
         shares |= dict.fromkeys(terms(f"{claim.text} {_KEY_JOINT.sub(' ', claim.text)}"), 1.0)
-        shares |= dict.fromkeys(_kinds_of_figure(claim.text), 1.0)
+        shares |= dict.fromkeys([*_kinds_of_figure(claim.text), *_pieces(claim.text)], 1.0)
         count = len(self._sentences)
         return {
             term: share * math.log(1 + count / len(self._holders[term]))

@@ -8,6 +8,8 @@ from sentencex import get_sentence_boundaries
 from fever_pipeline.text.normal_forms import tidy
 
 _CLOSERS = "\"')\\]\u201d\u2019"
+# Of Chinese, Japanese, Hindi, Arabic and Urdu. They end a sentence with or without a space.
+_FULL_STOPS = "\u3002\uff01\uff1f\u0964\u061f\u06d4"
 _CITATION = r"\[\^?(?:\d{1,3}(?:[,\u2013-] ?\d{1,3}){0,5}|[a-z]|citation needed)\]"
 CITATION_MARK = re.compile(_CITATION)
 _ENDING = re.compile(rf"([.!?])(?:[{_CLOSERS}]|{_CITATION}){{1,8}}(?=\s|$)")
@@ -15,7 +17,8 @@ _ENDING = re.compile(rf"([.!?])(?:[{_CLOSERS}]|{_CITATION}){{1,8}}(?=\s|$)")
 _MASKED = str.maketrans(
     dict.fromkeys("\"'`()[]{}<>\u201c\u201d\u2018\u2019\u00ab\u00bb\n\r\f\t", " ")
 )
-_TERMINAL = re.compile(rf"[.!?](?:[{_CLOSERS}]|{_CITATION}){{0,8}}\s*$")
+_OTHER_ENDING = re.compile(rf"[{_FULL_STOPS}]+[{_CLOSERS}\u300d\u300f\uff09]*")
+_TERMINAL = re.compile(rf"[.!?{_FULL_STOPS}](?:[{_CLOSERS}]|{_CITATION}){{0,8}}\s*$")
 _ABBREVIATION = re.compile(
     r"(?i)(?<![\w.])(?:approx|appr|ca|nos?|figs?|secs?|arts?|para|vols?|pp?|ch|incl|excl|max|min|"
     r"est|dept|etc|inc|ltd|co|corp|vs?|cf|resp|viz|al|eq|rev|ver|ext|tel|hrs?|mins?|oz|lbs?|ft|sq|"
@@ -42,7 +45,7 @@ def split_sentences(text: str) -> list[str]:
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     """Where each sentence of one paragraph starts and ends. Line breaks count as spaces."""
     start = 0
-    for end in (*_cuts(text), len(text)):
+    for end in sorted({*_cuts(text), *(m.end() for m in _OTHER_ENDING.finditer(text)), len(text)}):
         piece = text[start:end]
         if tidy(piece):
             yield end - len(piece.lstrip()), start + len(piece.rstrip())
@@ -51,6 +54,11 @@ def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
 
 def ends_sentence(text: str) -> bool:
     return bool(_TERMINAL.search(text[-60:]))
+
+
+def closed(text: str) -> str:
+    """Rows and items get a full stop, so that they do not run into the next."""
+    return text if text.rstrip("\"')").endswith((*".!?", *_FULL_STOPS)) else f"{text}."
 
 
 def runs_on(line: str, following: str) -> bool:

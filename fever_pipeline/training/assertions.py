@@ -150,7 +150,7 @@ def main(written: Path, labelled: list[Path], out: Annotated[Path, typer.Option(
     train = [*examples.written(is_dev=False), *examples.borrowed()]
     dev = list(examples.written(is_dev=True))
     recipe = SelectorRecipe()
-    schedule = replace(recipe.schedule, batch_size=32, epochs=1, checks_per_epoch=1)
+    schedule = replace(recipe.schedule, batch_size=32, epochs=2, checks_per_epoch=1)
     spec = EncoderSpec.pinned(recipe.encoder, claim_first=True, evidence_tokens=48)
     torch.manual_seed(0)
     model = _Classifier(spec, recipe)

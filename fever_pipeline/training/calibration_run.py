@@ -60,8 +60,8 @@ def sampled(rows: Sequence[Row], mix: Mapping[str, int]) -> list[Row]:
 
 def observed(rows: Sequence[Row], choices: Choices) -> tuple[Path, list[Observed]]:
     """The verifier's folder, and what it said of each row."""
-    model, verifier = StageChain(choices).builder.uncalibrated_verifier(choices.verifier)
-    chain = StageChain(replace(choices, verifier=verifier))
+    model = StageChain(choices).builder.uncalibrated_verifier(choices.verifier, choices.options)
+    chain = StageChain(replace(choices, verifier=model.verifier, second_look=None))
     found: list[Observed] = []
     with progress("calibrate", "row", len(rows)) as bar:
         for batch in batched(rows, _BATCH):
@@ -72,7 +72,7 @@ def observed(rows: Sequence[Row], choices: Choices) -> tuple[Path, list[Observed
                 chain, [each for each in batch if not isinstance(each, LabelledAnswer)]
             )
             bar.update(len(batch))
-    return model.path, found
+    return model.folder, found
 
 
 def fitted(found: Sequence[Observed]) -> Calibration:

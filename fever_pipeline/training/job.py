@@ -5,13 +5,14 @@ import random
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from datetime import timedelta
 from functools import cached_property
 from itertools import compress
 from operator import not_
 from pathlib import Path
 
 import torch
-from accelerate import Accelerator
+from accelerate import Accelerator, InitProcessGroupKwargs
 
 from fever_pipeline.core.batching import batched
 from fever_pipeline.core.cache import Cache
@@ -22,6 +23,7 @@ from fever_pipeline.core.records import LABELS
 from fever_pipeline.core.storage import sole_writer
 from fever_pipeline.corpus.demo import demo_index
 from fever_pipeline.corpus.index import Index
+from fever_pipeline.models.devices import room_for
 from fever_pipeline.models.folder import CONFIG, ModelFolder
 from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.models.runtime import Runtime
@@ -42,12 +44,14 @@ from fever_pipeline.training.verifier_examples import Example, examples, with_ti
 from fever_pipeline.verification.hgrga.verifier import ranker_model
 
 _BATCH = 64
+# The other processes wait while the first finds evidence, and NCCL would give up in ten minutes.
+_LONGEST_WAIT = timedelta(days=7)
 _PRECISIONS = ("auto", "no", "bf16", "fp16")
 
 
 def _fastest_precision(device: str) -> str:
     if device == "cuda":
-        return "bf16" if torch.cuda.is_bf16_supported() else "fp16"
+        return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
     # Without these instructions, bf16 is slower than float32.
     features = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
     has_bf16 = features.get("avx512_bf16") or features.get("amx_bf16")
@@ -82,7 +86,10 @@ class Job:
         device = self.runtime.torch_device()
         if precision == "auto":
             precision = _fastest_precision(device)
-        self.accelerator = Accelerator(cpu=device == "cpu", mixed_precision=precision)
+        waiting = InitProcessGroupKwargs(timeout=_LONGEST_WAIT)
+        self.accelerator = Accelerator(
+            cpu=device == "cpu", mixed_precision=precision, kwargs_handlers=[waiting]
+        )
         self.is_main = bool(self.accelerator.is_main_process)
 
     def train_selector(
@@ -202,6 +209,9 @@ class Job:
                 f"{out} already holds a finished model. Choose another --out, or delete it."
             )
         out.mkdir(parents=True, exist_ok=True)
-        with sole_writer(out / ".lock") if self.is_main else nullcontext():
+        with (
+            sole_writer(out / ".lock") if self.is_main else nullcontext(),
+            room_for("this training", "Raise --accumulation"),
+        ):
             yield
         self.accelerator.end_training()

@@ -14,9 +14,10 @@ from pydantic import TypeAdapter, ValidationError
 from fever_pipeline.core.digest import digest
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.core.records import LABELS, Claim, Sentence, Verdict
+from fever_pipeline.core.stages import Explainer
 from fever_pipeline.core.storage import read_manifest, write_json
 from fever_pipeline.corpus.pages import is_fevers_corpus
-from fever_pipeline.verification.protocols import ExplainingVerifier
+from fever_pipeline.verification.protocols import ModelVerifier
 from fever_pipeline.verification.verdicts import NO_EVIDENCE, verdict_of
 
 CALIBRATION_FORMAT = 1
@@ -88,7 +89,7 @@ def risk_features(supports: Sequence[float]) -> Triple:
 
 
 class Calibrated:
-    def __init__(self, verifier: ExplainingVerifier, calibration: Calibration) -> None:
+    def __init__(self, verifier: ModelVerifier, calibration: Calibration) -> None:
         self._verifier = verifier
         self._calibration = calibration
         self.fingerprint = digest("calibrated", 1, verifier.fingerprint, asdict(calibration))
@@ -104,6 +105,7 @@ class Calibrated:
     def explain(
         self, claims: Sequence[Claim], evidence: Sequence[Sequence[Sentence]]
     ) -> list[Verdict]:
+        assert isinstance(self._verifier, Explainer)
         return list(map(self._fitted, self._verifier.explain(claims, evidence), evidence))
 
     def risk(self, supports: Sequence[float]) -> float:

@@ -20,6 +20,10 @@ def pointed(verdict: Verdict, claim: str, evidence: Sequence[Sentence]) -> Verdi
     )
 
 
+def whole_sentence(evidence: Sequence[Sentence], number: int) -> Excerpt:
+    return Excerpt(number, 0, len(evidence[number].text), evidence[number].text)
+
+
 def _source_says(verdict: Verdict, evidence: Sequence[Sentence]) -> Excerpt:
     marked, deciding = verdict.source_says, verdict.deciding or (1.0,)
     number = marked.sentence if marked else deciding.index(max(deciding))

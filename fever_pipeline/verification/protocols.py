@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from fever_pipeline.core.records import Claim, Sentence
-from fever_pipeline.core.stages import Explainer, Loader, Verifier
+from fever_pipeline.core.stages import Loader, Verifier
 
 
-class ExplainingVerifier(Verifier, Explainer, Loader, Protocol):
+class ModelVerifier(Verifier, Loader, Protocol):
     pass
 
 

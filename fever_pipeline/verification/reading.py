@@ -12,13 +12,14 @@ from pathlib import PureWindowsPath
 
 from fever_pipeline.core.digest import digest
 from fever_pipeline.core.records import Claim, Label, Sentence, Verdict
+from fever_pipeline.core.stages import Explainer
 from fever_pipeline.corpus.pages import is_fevers_corpus
 from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.text.normal_forms import name_key, terms
 from fever_pipeline.text.relevance import Relevance
 from fever_pipeline.text.settings import in_setting, leans_back, without_facts_before
 from fever_pipeline.verification.near_the_best import worth_reading
-from fever_pipeline.verification.protocols import ExplainingVerifier, Room
+from fever_pipeline.verification.protocols import ModelVerifier, Room
 from fever_pipeline.verification.verdicts import for_given
 
 GLANCE_TOKENS = 160
@@ -36,7 +37,7 @@ class Margin:
 
 
 class Reading:
-    def __init__(self, verifier: ExplainingVerifier, room: Room, margin: Margin | None) -> None:
+    def __init__(self, verifier: ModelVerifier, room: Room, margin: Margin | None) -> None:
         self._verifier = verifier
         self._room = room
         self._margin = margin
@@ -55,6 +56,7 @@ class Reading:
     def explain(
         self, claims: Sequence[Claim], evidence: Sequence[Sequence[Sentence]]
     ) -> list[Verdict]:
+        assert isinstance(self._verifier, Explainer)
         asked, read, _ = self._looks(claims, evidence)
         return list(map(_as_given, self._verifier.explain(asked, read), read, evidence))
 

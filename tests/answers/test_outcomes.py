@@ -25,10 +25,7 @@ def checked(result):
         "Sorry, I couldn't find that in the handbook. Is there anything else I can do?",
         "Insufficient information to answer.",
         "That isn't something the material I was given covers.",
-        pytest.param(
-            "The passages do not say. You may want to ask the shop directly.",
-            marks=pytest.mark.xfail(strict=True, reason="the advice is taken for a claim"),
-        ),
+        "The passages do not say. You may want to ask the shop directly.",
     ],
 )
 def test_an_answer_that_only_refuses_or_greets_is_declined(lenient, text):

@@ -216,6 +216,28 @@ def test_slides(tmp_path):
     assert "slide 2 has no text" in warnings[0]
 
 
+def test_a_slides_shapes_are_read_from_the_top_and_its_notes_last(tmp_path):
+    deck = pptx.Presentation()
+    slide = deck.slides.add_slide(deck.slide_layouts[1])
+    slide.notes_slide.notes_text_frame.text = "Ask about seats."
+    slide.placeholders[1].text = "Regions:"
+    item = slide.placeholders[1].text_frame.add_paragraph()
+    item.text, item.level = "South fell\vby 2%", 1
+    group = slide.shapes.add_group_shape()
+    group.shapes.add_textbox(0, 6_000_000, 9, 9).text_frame.text = "Prices include tax."
+    table = slide.shapes.add_table(3, 2, 0, 5_000_000, 900, 900).table
+    for cell, text in zip(table.iter_cells(), ["Plan", "Fee", "A", "$5", "B", ""], strict=True):
+        cell.text = text
+    table.cell(1, 1).merge(table.cell(2, 1))
+    sheet = CASES / "documents/sheet-prices.xlsx"
+    slide.shapes.add_ole_object(str(sheet), pptx.enum.shapes.PROG_ID.XLSX, 0, 6_500_000)
+    deck.save(tmp_path / "deck.pptx")
+    assert texts(tmp_path / "deck.pptx") == [
+        *("Regions:", "Regions: South fell by 2%", "Plan: A; Fee: $5", "Plan: B; Fee: $5"),
+        *("Prices include tax.", *texts(sheet), "Ask about seats."),
+    ]
+
+
 def new_pdf():
     pdf = FPDF()
     pdf.set_font("helvetica", size=11)

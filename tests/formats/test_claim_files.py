@@ -232,6 +232,9 @@ def test_submission_zip(tmp_path):
     fever(
         "run", saved(tmp_path, "claims.txt", "Mars is red."), *CHEAP, "--out", tmp_path / "out.zip"
     )
+    gold = saved(tmp_path, "gold.jsonl", '{"id": 1, "claim": "Mars is red.", "label": "SUPPORTS"}')
+    scored = fever("score", tmp_path / "out.zip", "--gold", gold, "--json")
+    assert json.loads(scored.stdout)["label_accuracy"] == 1
     row = json.loads(zipfile.ZipFile(tmp_path / "out.zip").read("predictions.jsonl"))
     assert row == {"id": 1, "predicted_label": "SUPPORTS", "predicted_evidence": [["Mars", 0]]}
 

@@ -30,7 +30,9 @@ def relative_error(actual, expected):
 @pytest.mark.parametrize(
     ("kind", "tokenizer"), [("deberta-v2", DEBERTA), ("bert", MINILM), ("roberta", MINILM)]
 )
-def test_float_graph_equals_torch(kind, tokenizer, tmp_path):
+def test_float_graph_equals_torch(kind, tokenizer, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "weights.bin").write_text("A file of the user's.")
     published = EncoderSpec.pinned(tokenizer).folder()
     size = {
         "hidden_size": 32,
@@ -91,7 +93,10 @@ def test_evidence_is_cut_and_the_claim_never():
         tokenize([("yes " * 500, "no")])
 
 
-def test_batches_shrink_after_running_out_of_memory(monkeypatch):
+@pytest.mark.parametrize(
+    "error", [torch.OutOfMemoryError(), RuntimeError("MPS backend out of memory")]
+)
+def test_batches_shrink_after_running_out_of_memory(monkeypatch, error):
     encoder = TorchEncoder(EncoderSpec.pinned(MINILM), {})
     pairs = PAIRS[:1] * 48
     expected, run = encoder.encode(pairs), encoder._states
@@ -99,7 +104,7 @@ def test_batches_shrink_after_running_out_of_memory(monkeypatch):
     def with_room_for(limit):
         def limited(encodings):
             if len(encodings) > limit:
-                raise torch.OutOfMemoryError
+                raise error
             return run(encodings)
 
         monkeypatch.setattr(encoder, "_states", limited)

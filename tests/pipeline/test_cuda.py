@@ -6,7 +6,7 @@ import torch
 from fever_pipeline import Label, Pipeline
 from fever_pipeline.models.spec import MINILM, EncoderSpec
 from fever_pipeline.models.torch_encoder import TorchEncoder
-from tests.support import DEMO_CLAIMS, ROOT, fever, read_rows, write_rows
+from tests.support import DEMO_CLAIMS, fever, read_rows, write_rows
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 
@@ -49,12 +49,20 @@ def test_a_nearly_full_gpu_gives_the_same_vectors():
 @pytest.mark.parametrize(
     "flags", [["--precision=bf16"], ["--precision=fp16"], ["--frozen"], ["--recipe=pairwise"]]
 )
-def test_a_verifier_trained_on_the_gpu_runs_on_the_cpu(flags, tmp_path):
-    claims = write_rows(tmp_path / "rows.jsonl", read_rows(ROOT / "data/contrast-dev.jsonl")[:32])
-    fever("train", "verifier", claims, "--dev", claims, "--device=cuda", *flags, "--out", tmp_path)
-    trained = Pipeline(verifier=tmp_path, device="cpu", runtime="torch")
-    (verdict,) = trained.verify("Ice floats.", "Ice floats.")
-    assert sum(verdict.probabilities.values()) == pytest.approx(1, abs=0.001)
+def test_a_verifier_learns_on_the_gpu_and_runs_on_the_cpu(flags, tmp_path):
+    """With SUPPORTS and REFUTES swapped, only a model that has learnt can agree with the rows."""
+    other = {"SUPPORTS": "REFUTES", "REFUTES": "SUPPORTS"}
+    rows = [
+        {"claim": f"Box {n} is {said}.", "sentences": [f"Box {n} is open."], "label": other[label]}
+        for n in range(100)
+        for said, label in (("open", "SUPPORTS"), ("shut", "REFUTES"))
+    ]
+    claims, out = write_rows(tmp_path / "rows.jsonl", rows), tmp_path / "model"
+    flags = [*flags, "--device=cuda", "--epochs=10", "--patience=20", "--learning-rate=1e-3"]
+    fever("train", "verifier", claims, "--dev", claims, *flags, "--out", out)
+    trained = Pipeline(verifier=out, device="cpu", runtime="torch")
+    verdicts = trained.verify(["Box 500 is open.", "Box 500 is shut."], ["Box 500 is open."] * 2)
+    assert [each.label for each in verdicts] == [Label.REFUTES, Label.SUPPORTS]
 
 
 def test_a_selector_trained_on_the_gpu_runs_on_the_cpu(tmp_path):

@@ -237,6 +237,25 @@ def test_early_stopping_keeps_the_best_and_a_foreign_checkpoint_is_refused(tmp_p
         fit(Drifting(), [0], lambda: 0, schedule, Accelerator(cpu=True), tmp_path, "b")
 
 
+def test_a_checkpoint_never_resumes_in_another_order_of_rows(tmp_path):
+    def train(lengths):
+        schedule = Schedule(1.0, batch_size=4, epochs=1, patience=1)
+        fit(
+            Drifting(),
+            range(16),
+            lambda: 0,
+            schedule,
+            Accelerator(cpu=True),
+            tmp_path,
+            "a",
+            lengths,
+        )
+
+    train(list(range(1, 17)))
+    with pytest.raises(FeverError, match="other data or settings"):
+        train(list(range(16, 0, -1)))
+
+
 def test_hinge():
     assert hinge(torch.tensor([3.0, 1.0, 0.0]), torch.tensor([1.0, 0.5, 1.0])).tolist() == [
         0,

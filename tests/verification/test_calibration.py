@@ -7,7 +7,7 @@ import pytest
 
 from fever_pipeline import Claim, FeverError, Label, Sentence
 from fever_pipeline.models.folder import CALIBRATION
-from fever_pipeline.pipeline.presets import PRESETS, shipped_verifier
+from fever_pipeline.pipeline.presets import PRESETS
 from fever_pipeline.training.calibration_run import LEAST_ROWS, Observed, Seen, fitted
 from fever_pipeline.verification.calibration import Calibrated, Calibration
 from fever_pipeline.verification.verdicts import verdict_of
@@ -45,6 +45,6 @@ def test_too_few_rows_are_refused():
         fitted(observations(LEAST_ROWS - 1, (1, 1, 1)))
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", ["default", "fast", "accurate"])
 def test_every_shipped_verifier_has_its_calibration(preset):
-    assert Calibration.read(shipped_verifier(preset) / CALIBRATION).general.rows >= LEAST_ROWS
+    assert Calibration.read(PRESETS[preset].verifier / CALIBRATION).general.rows >= LEAST_ROWS

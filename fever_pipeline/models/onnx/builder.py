@@ -7,9 +7,11 @@ import numpy as np
 import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
+from onnx.external_data_helper import set_external_data
 
 Array = NDArray[Any]
 _OPSET = 17
+_LEAST_MAPPED_BYTES = 1024
 _RUNTIME_DOMAIN = "com.microsoft"
 # Seven bits, since AVX2 without VNNI saturates on eight.
 _WEIGHT_LEVELS = 63
@@ -69,4 +71,8 @@ class GraphBuilder:
         )
         opsets = [helper.make_opsetid("", _OPSET), helper.make_opsetid(_RUNTIME_DOMAIN, 1)]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
-        onnx.save(model, path, save_as_external_data=True, location="weights.bin")
+        # Asked to do this itself, onnx refuses if the working folder has a file of that name.
+        for tensor in model.graph.initializer:
+            if tensor.ByteSize() >= _LEAST_MAPPED_BYTES:
+                set_external_data(tensor, "weights.bin")
+        onnx.save(model, path)

@@ -4,19 +4,18 @@ Importing torch takes longer than all the rest of a check. `heads.JointHead` is 
 explains, and a test holds this equal to it.
 """
 
-import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fever_pipeline.core.records import LABELS, Verdict
+from fever_pipeline.models.activations import gelu
 from fever_pipeline.models.folder import Tensors
 from fever_pipeline.verification.hgrga.settings import LEAKY_SLOPE, Architecture
 from fever_pipeline.verification.verdicts import verdict_of
 
 Array = NDArray[Any]
-_erf = np.vectorize(math.erf)
 
 
 class ArrayHead:
@@ -33,7 +32,7 @@ class ArrayHead:
         """`nodes` (N + 1, encoder width) has the claim first."""
         weights, nodes = self._weights, nodes.astype(np.float64)
         pooled = self._linear("pooler", nodes[0])
-        own = self._linear("classifier", pooled * (1 + _erf(pooled / math.sqrt(2))) / 2)
+        own = self._linear("classifier", gelu(pooled))
         scores = weights["classifier_weight"] * own + weights["graph_weight"] * self._hgrga(nodes)
         deciding = (1 + np.tanh(self._linear("decides", nodes[1:])[:, 0] / 2)) / 2
         shares = _softmax(weights["scale"] * scores + weights["bias"])

@@ -18,6 +18,7 @@ from fever_pipeline.core.records import Claim, Sentence
 from fever_pipeline.corpus.pages import is_fevers_corpus
 from fever_pipeline.models.spec import Encoder, EncoderSpec, NodeTokens
 from fever_pipeline.models.tokens import TextTokenizer, evidence_room, text_tokenizer
+from fever_pipeline.text.sentences import closed
 from fever_pipeline.text.settings import in_setting, setting_text
 from fever_pipeline.verification.hgrga.graph import Graph
 from fever_pipeline.verification.hgrga.settings import InputSettings
@@ -91,7 +92,7 @@ class JointInput:
 
     def tokens(self, evidence: Sequence[Sentence]) -> int:
         titles = {each.title for each in evidence if each.title}
-        own = sum(len(self._tokens_of(_closed(each.text))) for each in evidence)
+        own = sum(len(self._tokens_of(closed(each.text))) for each in evidence)
         return own + sum(len(self._title_tokens(title)) for title in titles)
 
     def _graph(self, claim: Claim, given: Sequence[Sentence]) -> Graph:
@@ -143,7 +144,7 @@ class JointInput:
         pieces, previous = [], ""
         for number, sentence in enumerate(graph.sentences, 1):
             title = self._title_tokens(sentence.title) if sentence.title != previous else []
-            own = self._tokens_of(_closed(sentence.text))
+            own = self._tokens_of(closed(sentence.text))
             pieces.append([*title, *(token._replace(node=number) for token in own)])
             previous = sentence.title
         longest = min(room, max(map(len, pieces)))
@@ -184,8 +185,3 @@ def _placed(encoded: Any, node: int | None, origins: Sequence[int]) -> list[Toke
 
 def _place(sentence: Sentence) -> tuple[str, str, int, str]:
     return sentence.title, sentence.page, sentence.line, sentence.text
-
-
-def _closed(text: str) -> str:
-    """Rows and items get a full stop, so that they do not run into the next."""
-    return text if text.rstrip("\"')").endswith((".", "!", "?")) else f"{text}."

@@ -1,0 +1,1 @@
+"""A language model behind an OpenAI-compatible server, as the verifier."""
