@@ -19,6 +19,8 @@ from fever_pipeline.text.settings import in_setting
 from fever_pipeline.text.words import english
 
 _ANCHORS = 2
+# So many more hops go unread by the ranker, and stand this far below their anchor.
+_SPARE_HOPS, _SPARE_HOP_COST = 2, 2.5
 # On the shipped ranker's scale. The best sentence of seven in ten verifiable claims reaches it.
 _CLEAR_SCORE = 2.9
 
@@ -44,7 +46,7 @@ class RankingSelector:
     @property
     def fingerprint(self) -> str:
         parts = asdict(self._sizes), self._ranker.fingerprint, self._corpus.fingerprint
-        return digest("selector", 6, *parts)
+        return digest("selector", 7, *parts)
 
     def load(self) -> None:
         english()
@@ -89,28 +91,33 @@ class RankingSelector:
         return [ranking.best_first(a + b) for a, b in zip(ranked, more, strict=True)]
 
     def _hops(self, claim: str, ranked: list[Sentence], pages: list[Page]) -> list[Hop]:
-        """Only if the best sentence leaves a word of the claim open. A document's headings are no
-        names to follow."""
+        """A document's headings are no names to follow."""
         documents = {page.id for page in pages if page.origin is Origin.DOCUMENT}
-        if not ranked or set(terms(claim)) <= set(terms(ranked[0].titled_text)):
-            return []
         anchors = [sentence for sentence in ranked[:_ANCHORS] if sentence.page not in documents]
-        return hops(claim, anchors, pages, self._corpus, self._sizes.hop_shortlist)
+        return hops(claim, anchors, pages, self._corpus, self._sizes.hop_shortlist + _SPARE_HOPS)
 
     def _add_hops(
         self, claims: list[str], ranked: list[list[Sentence]], reached: list[list[Hop]]
     ) -> list[list[Sentence]]:
+        counts = list(map(self._hops_to_rank, claims, ranked))
         scores = self._ranker.scores(
             [
-                [(hop_query(claim, hop.anchor), hop.sentence.titled_text) for hop in its_hops]
-                for claim, its_hops in zip(claims, reached, strict=True)
+                [(hop_query(claim, hop.anchor), hop.sentence.titled_text) for hop in own[:count]]
+                for claim, own, count in zip(claims, reached, counts, strict=True)
             ]
         )
         merged = []
         for direct, its_hops, its_scores in zip(ranked, reached, scores, strict=True):
+            spare = its_hops[len(its_scores) :][:_SPARE_HOPS]
+            guessed = [hop.anchor.score - _SPARE_HOP_COST for hop in spare]
             found = [
                 replace(hop.sentence, score=hop_score(score, hop.anchor.score))
-                for hop, score in zip(its_hops, its_scores, strict=True)
+                for hop, score in zip(its_hops, its_scores + guessed, strict=False)
             ]
             merged.append(ranking.best_first(direct + found))
         return merged
+
+    def _hops_to_rank(self, claim: str, ranked: list[Sentence]) -> int:
+        """None, unless the best sentence leaves a word of the claim open."""
+        is_open = ranked and not set(terms(claim)) <= set(terms(ranked[0].titled_text))
+        return self._sizes.hop_shortlist if is_open else 0
