@@ -29,6 +29,8 @@ _SETS = {
     "yes-no": ("questions-dev.jsonl.xz", "yes-no", 200),
     "table": ("questions-dev.jsonl.xz", "table", 120),
 }
+# Nothing is chosen on these, so they are used whole.
+_LANGUAGES = ("de", "es", "ru", "zh")
 
 
 def main(
@@ -55,6 +57,9 @@ def main(
     if halves:
         write(halves, _joined(sets))
         return
+    if preset == "multilingual" and not only:
+        rows = read(data / "languages-dev.jsonl.xz")
+        sets = {name: [row for row in rows if row["task"] == name] for name in _LANGUAGES}
     if cases:
         sets[cases.stem] = list(map(_with_spans, read(cases)))
     gold, out = write(work / "answers.jsonl", _joined(sets)), work / "audit.jsonl"
@@ -62,6 +67,8 @@ def main(
     judged = with_labels(read_audit(out), gold, ReadOptions())
     for name in sets:
         _report(name, [each for each in judged if str(each.audit.id).startswith(f"{name}/")])
+    if tuple(sets) == _LANGUAGES:
+        _report("all", judged)
 
 
 def _half(data: Path, name: str, tuning: bool) -> Rows:

@@ -213,6 +213,9 @@ def calibration(
     mix: Annotated[
         str | None, Option(metavar="SET=COUNT,...", help="Draw this many rows from each set.")
     ] = None,
+    wrong_weight: Annotated[
+        float, Option(min=0.01, help="Count each wrong row so many times. Higher flags more.")
+    ] = 1.0,
     flags: PipelineFlags,
     input_flags: InputFlags,
 ) -> None:
@@ -230,7 +233,7 @@ def calibration(
         row for path in rows for row in read_claims_and_answers(path, input_flags.read_options())
     ]
     folder, found = observed(sampled(read, parse_mix(mix) if mix else {}), flags.choices())
-    fitted(found).write(folder / CALIBRATION)
+    fitted(found, wrong_weight).write(folder / CALIBRATION)
     print(f"Wrote {folder / CALIBRATION}")
 
 

@@ -31,16 +31,19 @@ def calibrate(head: Head, scores: Tensor, allowed: Tensor, shift_labels: bool) -
     head.bias.copy_(bias.detach().float())
 
 
-def fitted_odds(verdicts: Sequence[Verdict], labels: Sequence[Sequence[Label]]) -> Odds:
-    """Any of a row's `labels` is right."""
+def fitted_odds(
+    verdicts: Sequence[Verdict], labels: Sequence[Sequence[Label]], wrong_weight: float = 1.0
+) -> Odds:
+    """Any of a row's `labels` is right. One that is not supported counts `wrong_weight` times."""
     logs = torch.tensor(list(map(log_shares, verdicts)), dtype=torch.float64)
     allowed = torch.tensor([[label in own for label in LABELS] for own in labels])
+    counts = logs.new_tensor([1 if Label.SUPPORTS in own else wrong_weight for own in labels])
     same = torch.eye(len(LABELS), dtype=torch.float64)
     weights, bias = same.clone().requires_grad_(), same.new_zeros(len(LABELS), requires_grad=True)
 
     def loss() -> Tensor:
         penalty = _PRIOR_ROWS * ((weights - same) ** 2).sum() + _SHRINKAGE * (bias**2).sum()
-        return len(logs) * label_loss(logs @ weights.T + bias, allowed) + penalty
+        return len(logs) * label_loss(logs @ weights.T + bias, allowed, counts) + penalty
 
     _minimise(loss, [weights, bias])
     first, second, third = map(_rounded, weights)

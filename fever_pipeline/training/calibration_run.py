@@ -75,7 +75,8 @@ def observed(rows: Sequence[Row], choices: Choices) -> tuple[Path, list[Observed
     return model.folder, found
 
 
-def fitted(found: Sequence[Observed]) -> Calibration:
+def fitted(found: Sequence[Observed], wrong_weight: float = 1.0) -> Calibration:
+    """The weight is not for FEVER's claims, whose shares are those of its benchmark."""
     labelled = [seen for each in found for seen in each.seen if seen.labels]
     general, fever = ([s for s in labelled if s.is_fevers is own] for own in (False, True))
     if len(general) < LEAST_ROWS:
@@ -84,8 +85,8 @@ def fitted(found: Sequence[Observed]) -> Calibration:
             f"calibration needs {LEAST_ROWS}. Add more, of several kinds."
         )
     odds, of_fever = (
-        fitted_odds([s.verdict for s in own], [s.labels for s in own]) if own else None
-        for own in (general, fever)
+        fitted_odds([s.verdict for s in own], [s.labels for s in own], weight) if own else None
+        for own, weight in ((general, wrong_weight), (fever, 1.0))
     )
     assert odds
     answers = [each for each in found if each.is_wrong is not None and each.seen]

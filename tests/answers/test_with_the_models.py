@@ -113,11 +113,7 @@ def test_a_statement_is_read_in_its_setting_and_its_wrong_words_are_marked(
     ("claim", "evidence"),
     [
         ("Saturn is a gas giant.", {"title": "Jupiter", "text": "It is a gas giant."}),
-        pytest.param(
-            "It has an airport.",
-            "It is a village in the hills.",
-            marks=pytest.mark.xfail(strict=True, reason="the verifier refutes it"),
-        ),
+        ("It has an airport.", "It is a village in the hills."),
         ("The Pro plan costs $30.", "The Basic plan costs $10."),
     ],
 )

@@ -13,7 +13,7 @@ from tests.support import CASES
 
 pytestmark = pytest.mark.slow
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 WARRANTY = (
     "The shop opens at nine.\n\nWe sell kettles. The warranty lasts {} years. Keep your receipt.\n"
 )

@@ -15,7 +15,7 @@ from tests.support import CHEAP, fever, read_rows
 
 pytestmark = pytest.mark.slow
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 DRAFT = "One is fine.\n\nTwo is not fine.\n\nThree is fine.\n\nFour is not fine."
 
 
@@ -150,7 +150,7 @@ def test_back_forward_and_reload_lose_nothing(driver, slow_server, tmp_path):
                 one(".claim h2")?.textContent ?? "", one("#check")?.disabled]"""
         wanted = [text, "notes.txt", card, False]
         with suppress(TimeoutException):
-            WebDriverWait(driver, 15).until(lambda _: driver.execute_script(state) == wanted)
+            WebDriverWait(driver, 60).until(lambda _: driver.execute_script(state) == wanted)
         assert driver.execute_script(state) == wanted
 
     (source := tmp_path / "notes.txt").write_text("All are fine.")

@@ -40,6 +40,12 @@ def test_the_fit_finds_how_often_a_verdict_is_right(tmp_path):
     assert verifier.risk([rest[0].confidence]) == pytest.approx(0.4, abs=0.03)
 
 
+def test_wrong_rows_can_count_for_more():
+    found = observations(3000, (0.6, 0.3, 0.1))
+    verdict = fitted(found, wrong_weight=1.5).general.applied(found[0].seen[0].verdict)
+    assert verdict.support == pytest.approx(0.5, abs=0.03)
+
+
 def test_too_few_rows_are_refused():
     with pytest.raises(FeverError, match="needs 1000"):
         fitted(observations(LEAST_ROWS - 1, (1, 1, 1)))

@@ -122,6 +122,7 @@ addEventListener("chosen", (event) => {
   keepDraft();
 });
 addEventListener("popstate", () => { showError(""); restore(); });
+addEventListener("pageshow", (event) => { if (event.persisted) { showError(""); restore(); } });
 takeMarks(() => draft.marks, keepDraft);
 onClick("[data-example]", (button) => {
   form.text.value = button.dataset.example;

@@ -24,9 +24,10 @@ def margin_loss(lengths: Tensor, allowed: Tensor) -> Tensor:
     return (too_short + too_long).mean()
 
 
-def label_loss(logits: Tensor, allowed: Tensor) -> Tensor:
+def label_loss(logits: Tensor, allowed: Tensor, weights: Tensor | float = 1.0) -> Tensor:
     """Minus the log of the allowed labels' summed probability, as a mean over the batch."""
-    return -logits.log_softmax(-1).masked_fill(~allowed, -torch.inf).logsumexp(-1).mean()
+    losses = -logits.log_softmax(-1).masked_fill(~allowed, -torch.inf).logsumexp(-1)
+    return (weights * losses).mean()
 
 
 class Capsules(nn.Module):
