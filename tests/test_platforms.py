@@ -54,6 +54,13 @@ def test_a_model_that_does_not_fit_the_card_is_a_clear_error(gpu, monkeypatch):
         Runtime("cuda").load(EncoderSpec.pinned(MINILM), {})
 
 
+def test_an_apple_gpu_is_used_only_when_asked_for(gpu, monkeypatch):
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(devices, "_fault", lambda _: None)
+    assert [Runtime(device).torch_device() for device in ("auto", "mps")] == ["cpu", "mps"]
+
+
 def test_two_threads_never_use_an_apple_gpu_at_once(monkeypatch):
     encoder, busy = TorchEncoder(EncoderSpec.pinned(MINILM), {}), threading.Lock()
     monkeypatch.setattr(type(encoder.transformer), "device", torch.device("mps"))

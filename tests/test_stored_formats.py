@@ -116,7 +116,7 @@ def test_untrained_weights_give_no_verdict(stored):
     shutil.copy(MODELS / "selector/model.safetensors", stored / "verifier")
     with pytest.raises(FeverError, match="does not fit"):
         Pipeline(verifier=stored / "verifier", runtime="torch").verify([CLAIM], EVIDENCE)
-    with pytest.raises(FeverError, match="does not describe a fever model"):
+    with pytest.raises(FeverError, match="Choose a classifier with two or three"):
         Pipeline(verifier=EncoderSpec.pinned(MINILM).folder()).verify([CLAIM], EVIDENCE)
     with pytest.raises(FeverError, match="is a selector, not a verifier"):
         Pipeline(verifier=MODELS / "selector").verify([CLAIM], EVIDENCE)

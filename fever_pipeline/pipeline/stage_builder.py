@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from fever_pipeline.corpus.wiki.corpus import WikiCorpus
 
 _log = logging.getLogger(__name__)
+_NO_OPTIONS = VerifierOptions()
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ class StageBuilder:
         return Ranker.shared(selector_model(model, self.preset), self.runtime)
 
     def verifier(
-        self, choice: str | Path | Verifier | Factory, options: VerifierOptions
+        self, choice: str | Path | Verifier | Factory, options: VerifierOptions = _NO_OPTIONS
     ) -> Stage[Verifier]:
         if not isinstance(choice, str | Path) or is_plug_in(choice):
             return plug_in(choice, Verifier, lambda: self.corpus)

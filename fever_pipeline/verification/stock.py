@@ -96,7 +96,7 @@ def _understood(names: Sequence[str]) -> list[Label]:
 
 def _how_to_name(model: str, names: Sequence[str]) -> str:
     if len(names) not in (2, 3):
-        return f"{model} has {len(names)} labels. Choose a classifier with two or three."
+        return f"{model} has the labels {list(names[:5])}. Choose a classifier with two or three."
     example = "unsupported,supported" if len(names) == 2 else "supports,nei,refutes"
     return (
         f"The labels of {model} ({', '.join(names)}) do not say what they mean. Give their "

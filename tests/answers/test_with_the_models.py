@@ -121,7 +121,6 @@ def test_evidence_about_something_else_neither_supports_nor_refutes(claim, evide
     assert pipeline.check(claim, context=evidence).verdict.label is Label.NOT_ENOUGH_INFO
 
 
-@pytest.mark.xfail(strict=True, reason="the false sentence gets the true one refuted")
 def test_a_false_sentence_does_not_spoil_the_next(pipeline, tmp_path):
     (tmp_path / "terms.txt").write_text("Returns\n\nDelivery takes four days.")
     context = [

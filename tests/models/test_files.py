@@ -5,7 +5,6 @@ import shutil
 
 import numpy as np
 import pytest
-import torch
 from transformers import AutoModelForSequenceClassification
 
 from fever_pipeline import Pipeline
@@ -60,10 +59,3 @@ def test_a_damaged_export_is_made_again(damage, home, exported_models):
     done = fever("select", "-", "--no-cache", input=row)
     assert "Preparing" in done.stderr
     assert json.loads(done.stdout)["sentences"][0]["score"] == expected.score
-
-
-def test_an_apple_gpu_is_used_only_when_asked_for(monkeypatch):
-    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    monkeypatch.setattr("fever_pipeline.models.runtime._may_have_gpu", lambda: True)
-    assert [Runtime(device).torch_device() for device in ("auto", "mps")] == ["cpu", "mps"]
