@@ -1,5 +1,6 @@
 """A text in pieces, so that a page can mark some of its words."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from fever_pipeline.core.records import Result, Sentence, Span, Statement
 from fever_pipeline.report.markdown_view import Run, markdown_view
 
 Pieces = list[tuple[str, bool]]
+_WORD_EDGE = re.compile(r"\b")
 _MARKUP_SIGNS = frozenset("*_`[]<>|\n")
 
 
@@ -85,11 +87,41 @@ def source_pieces(result: Result, sentence: Sentence) -> Pieces:
 
 
 def replacement(part: Statement) -> Replacement | None:
-    """The source's words for the wrong ones, if there is one place for them and no markup in it."""
-    words = " ".join(source_words(part.result).split()) if part.result else ""
-    if not words or len(part.spans) != 1:
+    """The source's words for the wrong ones, if there is one place for them and no markup in it.
+    One mark may take in more of its sentence than the other, which must double or lose no word."""
+    result = part.result
+    if not (result and result.verdict.source_says and source_words(result)) or len(part.spans) > 1:
         return None
-    span = part.spans[0]
-    wrong = part.text[span.start - part.start : span.end - part.start]
-    is_plain = _MARKUP_SIGNS.isdisjoint(wrong + words)
-    return Replacement(span, words) if is_plain and wrong not in (words, part.text) else None
+    ours = _Marked.of(pieces(part.text, part.spans, part.start))
+    theirs = _Marked.of(source_pieces(result, result.evidence[result.verdict.source_says.sentence]))
+    start, end = ours.unshared(theirs)
+    wrong, words = ours.words[start:end], theirs.words[slice(*theirs.unshared(ours))]
+    if not (wrong and words and _MARKUP_SIGNS.isdisjoint(wrong + words)):
+        return None
+    at = part.start + len(ours.before)
+    is_new = wrong not in (words, part.text)
+    return Replacement(Span(at + start, at + end), words) if is_new else None
+
+
+class _Marked(NamedTuple):
+    before: str
+    words: str
+    after: str
+
+    @classmethod
+    def of(cls, found: Pieces) -> "_Marked":
+        at = next((i for i, (_, is_marked) in enumerate(found) if is_marked), len(found))
+        parts = found[:at], found[at : at + 1], found[at + 1 :]
+        return cls(*("".join(words for words, _ in each) for each in parts))
+
+    def unshared(self, other: "_Marked") -> tuple[int, int]:
+        """Its words, less any at the ends that the other has just outside its own mark."""
+        words = self.words
+        cuts = [
+            each.start() for each in _WORD_EDGE.finditer(words) if 0 < each.start() < len(words)
+        ]
+        starts = (
+            n for n in cuts if re.search(rf"(?i)(?<!\w){re.escape(words[:n])}$", other.before)
+        )
+        ends = (n for n in cuts if re.match(rf"(?i){re.escape(words[n:])}(?!\w)", other.after))
+        return max(starts, default=0), min(ends, default=len(words))

@@ -17,13 +17,13 @@ def test_a_false_answer_does_not_pass(case, pipeline):
 
 
 @pytest.mark.parametrize("case", read_rows(CASES / "texts.jsonl"), ids=lambda case: case["case"])
-def test_ordinary_texts(case, pipeline, request):
-    if case["case"] == "a table":
-        request.applymarker(pytest.mark.xfail(strict=True, reason="flagged, but not as refuted"))
+def test_ordinary_texts(case, pipeline):
     statements = pipeline.check_text(case["text"]).statements
     for words, expected in case["expected"].items():
         (found,) = [each for each in statements if words in each.text]
         said = found.result.verdict.label if found.result else "skipped"
+        if case["case"] == "a table" and said is Label.NOT_ENOUGH_INFO:
+            pytest.xfail("flagged, but as a close call and not as refuted")
         # "not SUPPORTS" takes either other verdict, and never a statement that was passed over.
         allowed = set(Label) - {expected[4:]} if expected.startswith("not ") else {expected}
         assert said in allowed

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markupsafe import Markup
 
-from fever_pipeline import Claim, Label, Result, Sentence, Span, Statement, Verdict
+from fever_pipeline import Claim, Excerpt, Label, Result, Sentence, Span, Statement, Verdict
 from fever_pipeline.report.findings import Findings
-from fever_pipeline.report.marking import Stretch, formatted
+from fever_pipeline.report.marking import Stretch, formatted, replacement
 from fever_pipeline.report.wording import meaning
 
 _SIGNS = [*"*_`[]()<>|#-\\&\n \t", "**", "\n\n", "\r\n", "1. ", "```", "&amp;", "](x)", "\n|-|-|\n"]
@@ -47,6 +47,31 @@ def test_only_our_own_tags_are_markup(pieces):
     markup = "".join(each for each in formatted(text, []) if isinstance(each, Markup))
     ours = r'</?(p|em|strong|s|cite|code|pre|h\d|[ou]l|li( value="\d+")?|t[a-z]+|blockquote|[bh]r)>'
     assert not html.unescape(re.sub(ours, "", markup))
+
+
+@pytest.mark.parametrize(
+    ("text", "source", "corrected"),
+    [
+        (
+            "It costs [5 million] pounds.",
+            "At [3 million pounds] it is dear.",
+            "It costs 3 million pounds.",
+        ),
+        ("It lasts [five years].", "For [three] years.", "It lasts three years."),
+        ("It costs $[5].", "Pay [$3].", "It costs $3."),
+        ("Open [in May] only.", "We open in [June].", "Open in June only."),
+        ("Up [5%] now.", "It rose [3]%.", "Up 3% now."),
+        ("It is [5** kg].", "It is [3 kg].", None),
+    ],
+)
+def test_the_sources_words_double_and_lose_none(text, source, corrected):
+    (text, *span), (source, start, end) = (
+        (re.sub(r"[][]", "", each), each.index("["), each.index("]") - 1) for each in (text, source)
+    )
+    verdict = Verdict(Label.REFUTES, {}, source_says=Excerpt(0, start, end, source[start:end]))
+    result = Result(Claim(1, text), (), (Sentence("a", 0, source),), verdict)
+    fix = replacement(Statement(0, len(text), text, result, spans=(Span(*span),)))
+    assert (fix and text[: fix.span.start] + fix.words + text[fix.span.end :]) == corrected
 
 
 @pytest.mark.parametrize(("share", "words"), [(0.98, "says otherwise."), (0.42, "close call")])
