@@ -12,9 +12,9 @@ from fever_pipeline.models.classifier import Classifier
 from fever_pipeline.models.runtime import Runtime
 from fever_pipeline.models.spec import EncoderSpec
 from fever_pipeline.models.tokens import TextTokenizer, evidence_room, text_tokenizer
-from fever_pipeline.text.normal_forms import name_key
+from fever_pipeline.text.normal_forms import name_key, shortened
 from fever_pipeline.text.relevance import Relevance
-from fever_pipeline.text.sentences import closed
+from fever_pipeline.text.sentences import closed, ends_sentence
 from fever_pipeline.text.settings import in_setting
 from fever_pipeline.verification.pointing import whole_sentence
 from fever_pipeline.verification.verdicts import NO_EVIDENCE, verdict_of
@@ -27,6 +27,7 @@ _NAMES = {
 }
 _LABEL_OF_NAME = {name: label for label, names in _NAMES.items() for name in names.split()}
 _REMEMBERED_TEXTS = 4096
+_REPLY_WORDS, _REPLY_CHARACTERS, _QUESTION_CHARACTERS = 4, 150, 150
 
 
 class StockVerifier:
@@ -52,12 +53,12 @@ class StockVerifier:
         self, claims: Sequence[Claim], evidence: Sequence[Sequence[Sentence]]
     ) -> list[Verdict]:
         cases = list(zip(claims, evidence, strict=True))
-        pairs = [(in_setting(claim), _passage(given)) for claim, given in cases if given]
+        pairs = [(_hypothesis(claim), _passage(given)) for claim, given in cases if given]
         rows = iter(self._classifier.probabilities(pairs))
         return [self._verdict(next(rows), *case) if case[1] else NO_EVIDENCE for case in cases]
 
     def tokens_beside(self, claim: Claim) -> int:
-        return evidence_room(self._spec, self._count(in_setting(claim)))
+        return evidence_room(self._spec, self._count(_hypothesis(claim)))
 
     def tokens(self, evidence: Sequence[Sentence]) -> int:
         titles = {f"{each.title}:" for each in evidence if each.title}
@@ -76,6 +77,16 @@ class StockVerifier:
     @cached_property
     def _tokenizer(self) -> TextTokenizer:
         return text_tokenizer(self._spec)
+
+
+def _hypothesis(claim: Claim) -> str:
+    """A bare reply is no sentence, and passes too easily if it merely follows its question."""
+    question, text = claim.setting.question, claim.text
+    is_bare = len(text.split()) <= _REPLY_WORDS or not ends_sentence(text)
+    if not (question and is_bare and len(text) <= _REPLY_CHARACTERS):
+        return in_setting(claim)
+    reply = in_setting(replace(claim, setting=replace(claim.setting, question="")))
+    return f"Question: {shortened(question, _QUESTION_CHARACTERS)} Answer: {closed(reply)}"
 
 
 def _passage(evidence: Sequence[Sentence]) -> str:
