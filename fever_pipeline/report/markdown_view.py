@@ -8,8 +8,8 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from fever_pipeline.documents.markdown import shown_tokens
+from fever_pipeline.text.alignment import line_starts
 
-_LINE_END = re.compile(r"\r\n?|\n")
 _ADDRESS = re.compile(r"[*_`~]*\]\((?:[^()\n]|\([^()\n]*\))*\)")
 # The page's own headings come first, and a statement is a link itself.
 _TAGS = {"h1": "h3", "h2": "h3", "h3": "h4", "a": "cite"}
@@ -29,7 +29,7 @@ def markdown_view(text: str) -> Iterator[Markup | Run]:
 class _View:
     def __init__(self, text: str) -> None:
         self._text = text
-        self._lines = [0, *(each.end() for each in _LINE_END.finditer(text)), len(text)]
+        self._lines = [*line_starts(text), len(text)]
         self._at, self._block_end = 0, len(text)
 
     def of(self, tokens: Sequence[Token]) -> Iterator[Markup | Run]:

@@ -18,6 +18,7 @@ from fever_pipeline.core.records import (
 )
 from fever_pipeline.report.findings import SIGNS, Findings, citation, percent
 from fever_pipeline.report.wording import MISQUOTES
+from fever_pipeline.text.alignment import line_starts
 from fever_pipeline.text.normal_forms import shortened
 
 if TYPE_CHECKING:
@@ -52,12 +53,12 @@ def claims_report(findings: Findings, explain: bool) -> str:
 
 def text_report(findings: Findings, name: str, shows_all: bool, explain: bool) -> str:
     """A line for each problem, in the form that editors jump to, and then the tally."""
-    line_starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", findings.text))]
+    starts = line_starts(findings.text)
     lines = []
     for part in findings.statements:
         at = part.spans[0].start if part.spans else part.start
-        line = bisect_right(line_starts, at)
-        place = f"{name}:{line}:{at - line_starts[line - 1] + 1}"
+        line = bisect_right(starts, at)
+        place = f"{name}:{line}:{at - starts[line - 1] + 1}"
         is_doubted = part.result and findings.needs_review(part.result)
         if part.spans or part.unchecked or is_doubted or shows_all:
             lines.append(printable(f"{place}: {_finding(part, findings)}"))

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from http import HTTPStatus
@@ -14,7 +14,7 @@ from starlette.requests import ClientDisconnect
 
 from fever_pipeline.answers.finish import Rules
 from fever_pipeline.core.errors import FeverError
-from fever_pipeline.core.records import Answer, Statement
+from fever_pipeline.core.records import Answer, Result, Statement
 from fever_pipeline.corpus.pages import Page
 from fever_pipeline.report.findings import Findings
 from fever_pipeline.report.pages import fragment
@@ -45,7 +45,6 @@ class Review:
         self._fingerprint = self._chain.fingerprint
         self.known = Known(self._check, form.known, self._fingerprint)
         self._passages: dict[str, Page] = {}
-        self._unsent: dict[str, Any] = {}
         self._drawn: tuple[Statement, ...] = ()
 
     async def work(self, batcher: Batcher, request: Request) -> AsyncIterator[None]:
@@ -60,15 +59,17 @@ class Review:
             yield
 
     def findings(self) -> Findings:
-        news = self.known.news()
-        self._unsent |= as_json(news)
-        self._passages |= self._chain.passages(news.values(), self._check.context)
+        return self._findings_with(self.known.news().values())
+
+    def _findings_with(self, new: Iterable[Result]) -> Findings:
+        self._passages |= self._chain.passages(new, self._check.context)
         findings = Findings.of_check(self._check)
         return replace(findings, passages=self._passages, marks=self._marks)
 
     def event(self) -> dict[str, Any]:
         """The elements that changed, by id, and the results for the page to keep."""
-        findings = self.findings()
+        news = self.known.news()
+        findings = self._findings_with(news.values())
         if self._drawn:
             html = {name: fragment(name, findings) for name in ("tally", "marked", "sources")}
             for number, part in enumerate(findings.statements):
@@ -76,14 +77,14 @@ class Review:
                     html[f"claim-{number}"] = fragment("card", findings, number, "app")
         else:
             html = {"review": fragment("review", findings, "app")}
-        self._drawn, known, self._unsent = findings.statements, self._unsent, {}
+        self._drawn = findings.statements
         return {
             "checked": len(findings.results),
             "total": len(self._check.plan.claims),
             "isDone": self._check.is_done,
             "fingerprint": self._fingerprint,
             "html": html,
-            "known": known,
+            "known": as_json(news),
         }
 
     @property

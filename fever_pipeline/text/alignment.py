@@ -88,6 +88,10 @@ class Aligner:
         return (start, position) if start >= 0 else (len(self._offsets),) * 2
 
 
+def line_starts(text: str) -> list[int]:
+    return [0, *(each.end() for each in re.finditer(r"\r\n?|\n", text))]
+
+
 def carried_over(span: Span, plain: str, written: str) -> Span | None:
     """Where the words in a span of `plain` stand in `written`, the same sentence with other markup,
     spacing or column names. None if it has none of them."""

@@ -93,10 +93,7 @@ def fitted(found: Sequence[Observed], wrong_weight: float = 1.0) -> Calibration:
     if len(answers) < _LEAST_ANSWERS:
         _log.warning("With under %d labelled answers, no risk is fitted.", _LEAST_ANSWERS)
         return Calibration(odds, of_fever)
-    supports = [
-        [odds.applied(seen.verdict).probabilities[Label.SUPPORTS] for seen in each.seen]
-        for each in answers
-    ]
+    supports = [[odds.applied(seen.verdict).support for seen in each.seen] for each in answers]
     return Calibration(odds, of_fever, fitted_risk(supports, [bool(e.is_wrong) for e in answers]))
 
 

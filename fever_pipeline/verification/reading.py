@@ -71,7 +71,7 @@ class Reading:
         doubted = [
             i
             for i, verdict in enumerate(verdicts)
-            if len(looks[i]) > 1 and verdict.probabilities[Label.SUPPORTS] < _CLEAR_SUPPORT
+            if len(looks[i]) > 1 and verdict.support < _CLEAR_SUPPORT
         ]
         again = self._verifier.verify([claims[i] for i in doubted], [looks[i][1] for i in doubted])
         for i, verdict in zip(doubted, again, strict=True):
@@ -87,7 +87,7 @@ class Reading:
         }
         again = self._verifier.verify(list(alone.values()), [read[i] for i in alone])
         for i, verdict in zip(alone, again, strict=True):
-            if verdict.probabilities[Label.SUPPORTS] >= _CLEAR_SUPPORT:
+            if verdict.support >= _CLEAR_SUPPORT:
                 asked[i], verdicts[i] = alone[i], verdict
         return asked, read, verdicts
 
