@@ -97,10 +97,7 @@ class PipelineFlags:
 
     def chain(self) -> "StageChain":
         from fever_pipeline.pipeline.stage_chain import StageChain
-        from fever_pipeline.text.words import hide_torch_from_spacy
 
-        if not self.choices().runs_users_code:
-            hide_torch_from_spacy()
         return StageChain(self.choices())
 
     def inputs(self) -> list[Path]:

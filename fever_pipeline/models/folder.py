@@ -62,21 +62,23 @@ class ModelFolder:
             weights_hash = hashlib.file_digest(weights, "sha256").hexdigest()
         return digest(self.config, weights_hash, self.encoder.fingerprint)
 
-    def tensors(self, *prefixes: str) -> Tensors:
-        from safetensors import SafetensorError
-        from safetensors.numpy import load_file
-
-        try:
-            stored = load_file(self.path / WEIGHTS)
-        except SafetensorError as error:
-            raise FeverError(f"{self.path / WEIGHTS} is damaged ({error}). Restore it.") from error
-        return {k: v.astype("float32") for k, v in stored.items() if k.startswith(prefixes)}
-
     def head(self) -> Tensors:
-        return {name.removeprefix("head."): value for name, value in self.tensors("head.").items()}
+        stored = self._tensors("head.").items()
+        return {name.removeprefix("head."): value.astype("float32") for name, value in stored}
 
     def encoder_changes(self) -> Tensors:
-        return self.tensors("encoder.", "adapter.")
+        """As they are stored, since most runs only hash them to find their graph."""
+        return self._tensors("encoder.", "adapter.")
+
+    def _tensors(self, *prefixes: str) -> Tensors:
+        from safetensors import SafetensorError, safe_open
+
+        try:
+            with safe_open(self.path / WEIGHTS, "np") as stored:
+                names = stored.keys()
+                return {n: stored.get_tensor(n) for n in names if n.startswith(prefixes)}
+        except SafetensorError as error:
+            raise FeverError(f"{self.path / WEIGHTS} is damaged ({error}). Restore it.") from error
 
     def mismatch(self) -> FeverError:
         return FeverError(

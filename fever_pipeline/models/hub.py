@@ -39,6 +39,12 @@ def _missing(folder: Path, needs: Needs) -> list[str]:
 
 
 def _cached(name: str, revision: str | None) -> Path | None:
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    # A pinned revision has a known place, and the hub's client is slow to import.
+    pinned = Path(HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots", revision or "")
+    if revision and revision.isalnum() and (pinned / "config.json").is_file():
+        return pinned
     from huggingface_hub import try_to_load_from_cache
 
     try:

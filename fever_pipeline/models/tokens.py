@@ -25,6 +25,8 @@ class TextTokenizer:
         # "[SEP]" in a user's text is text.
         self._tokenizer.encode_special_tokens = True
         self.frame: Callable[..., Encoding] = self._tokenizer.post_process
+        # A cycle leaves it to the collector, which a command skips at exit: freeing it is slow.
+        self._itself = self
 
     def claims(self, claims: Sequence[str], with_offsets: bool = False) -> list[Encoding]:
         encoded = self._encode(claims, with_offsets)

@@ -47,7 +47,7 @@ def load_transformer(spec: EncoderSpec, changes: Tensors) -> Any:
     try:
         # Whole weights come first, since an adapter may have been trained on top of one.
         for name in sorted(changes, reverse=True):
-            value = changes[name]
+            value = changes[name].astype("float32")
             if name.startswith("encoder."):
                 weights[name.removeprefix("encoder.")].copy_(torch.from_numpy(value))
             elif name.endswith(".up"):

@@ -19,7 +19,6 @@ from fever_pipeline.formats.fields import Row
 from fever_pipeline.models.remote import EncoderHost, RemoteRuntime
 from fever_pipeline.models.runtime import Runtime, usable_cores
 from fever_pipeline.pipeline.stage_chain import Choices, StageChain
-from fever_pipeline.text.words import hide_torch_from_spacy
 
 Work = Callable[[StageChain, Iterable[Any]], Iterable[Row]]
 
@@ -119,8 +118,6 @@ def _one_thread_each() -> Iterator[None]:
 def _serve(host: Connection, choices: Choices, work: Work) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The host ends its workers.
     logging.basicConfig(format="%(message)s")
-    if not choices.runs_users_code:
-        hide_torch_from_spacy()
     with suppress(EOFError, ConnectionError):
         task = host.recv()
         try:

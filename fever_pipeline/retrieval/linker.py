@@ -80,7 +80,7 @@ class LinkingRetriever:
     def __init__(self, index: Index, weights: Weights | None = None) -> None:
         self._index = index
         self._weights = weights or Weights()
-        self.fingerprint = digest("linker", 2, asdict(self._weights), index.fingerprint)
+        self.fingerprint = digest("linker", 3, asdict(self._weights), index.fingerprint)
 
     def retrieve(self, claims: Sequence[Claim]) -> list[list[str]]:
         return [self._retrieve(in_setting(claim)) for claim in claims]

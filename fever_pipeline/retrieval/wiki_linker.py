@@ -13,7 +13,7 @@ from fever_pipeline.retrieval.linker import PAGES_PER_CLAIM, Weights
 from fever_pipeline.text.mentions import Span, spans
 from fever_pipeline.text.normal_forms import name_key, terms
 from fever_pipeline.text.settings import in_setting
-from fever_pipeline.text.words import english
+from fever_pipeline.text.words import words as words_of
 
 _SEARCHED_NAMES = 2
 _HITS = 7
@@ -37,7 +37,7 @@ class WikiLinker:
     @property
     def fingerprint(self) -> str:
         return digest(
-            "wiki linker", 1, self._wiki.fingerprint, self._index and self._index.fingerprint
+            "wiki linker", 2, self._wiki.fingerprint, self._index and self._index.fingerprint
         )
 
     def retrieve(self, claims: Sequence[Claim]) -> list[list[str]]:
@@ -60,11 +60,7 @@ class WikiLinker:
             every_span
         )
         names = list(dict.fromkeys(names or [linked[title].text for title in titles]))
-        words = [
-            token.text
-            for token in english().tokenizer(claim)
-            if terms(token.text) and not token.is_stop
-        ]
+        words = [word.text for word in words_of(claim) if terms(word.text) and not word.is_small]
         queries = [*names[:_SEARCHED_NAMES], " ".join(words)]
         if not names:
             queries += [" ".join(words[:_FALLBACK_WORDS]), " ".join(words[:1])]

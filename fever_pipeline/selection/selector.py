@@ -16,7 +16,6 @@ from fever_pipeline.selection.neighbours import neighbours
 from fever_pipeline.selection.second_hop import Hop, hops
 from fever_pipeline.text.normal_forms import terms
 from fever_pipeline.text.settings import in_setting
-from fever_pipeline.text.words import english
 
 _ANCHORS = 2
 # So many more hops go unread by the ranker, and stand this far below their anchor.
@@ -46,10 +45,9 @@ class RankingSelector:
     @property
     def fingerprint(self) -> str:
         parts = asdict(self._sizes), self._ranker.fingerprint, self._corpus.fingerprint
-        return digest("selector", 7, *parts)
+        return digest("selector", 8, *parts)
 
     def load(self) -> None:
-        english()
         self._ranker.scores([[("A claim.", "A sentence.")]])
 
     def select(

@@ -1,15 +1,12 @@
 """Runs of a text's tokens that could be page titles."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from fever_pipeline.text.normal_forms import name_key
-from fever_pipeline.text.words import english
+from fever_pipeline.text.words import words as words_of
 
 _MAX_WORDS = 14
-_REMEMBERED_WORDS = 20_000
-_REMEMBERED_TEXTS = 1024
 _ARTICLES = ("a", "an", "the")
 
 
@@ -31,16 +28,9 @@ class Span(NamedTuple):
         return is_shorter and other.start <= self.start and self.end <= other.end
 
 
-class _Word(NamedTuple):
-    text: str
-    position: int
-    offset: int
-    is_small: bool
-
-
 def spans(text: str, *, names_only: bool = False, max_words: int = _MAX_WORDS) -> Iterator[Span]:
     """Every run of words, or with `names_only` those that are written like one name."""
-    words = _words(text)
+    words = words_of(text)
     # Capitals mean nothing in text that is all in one case.
     is_cased = not (text.islower() or text.isupper())
     capital = [is_cased and not word.text[0].islower() and word.text[0] != "'" for word in words]
@@ -74,16 +64,5 @@ def spans(text: str, *, names_only: bool = False, max_words: int = _MAX_WORDS) -
                 small[end - 1] and not capital[end - 1]
             )
             has_stray_edge |= start == 0 and small[0] and not any(capital[1:end]) and end > 1
-            yield Span(surface, name_key(surface), start, end, proper, has_stray_edge, opens)
-
-
-@lru_cache(_REMEMBERED_TEXTS)
-def _words(text: str) -> list[_Word]:
-    """The retriever and the second hop look for names in the same sentences."""
-    tokens = english().tokenizer(text)
-    return [_Word(word, t.i, t.idx, t.is_stop) for t in tokens if _is_word(word := t.text)]
-
-
-@lru_cache(_REMEMBERED_WORDS)
-def _is_word(token: str) -> bool:
-    return bool(name_key(token))
+            if key := name_key(surface):
+                yield Span(surface, key, start, end, proper, has_stray_edge, opens)

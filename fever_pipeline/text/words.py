@@ -1,40 +1,42 @@
-"""Words, as spaCy finds them."""
+"""A text's words, for finding names in it."""
 
-import sys
-import threading
+import re
+import runpy
 from functools import cache
-from importlib.abc import MetaPathFinder
-from typing import TYPE_CHECKING
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from spacy.language import Language
+_ENDING = r"(?i:['\u2019](?:s|d|ll|m|re|ve)|n['\u2019]t)\b"
+_PART = rf"(?:(?!{_ENDING})[^\W_][\u0300-\u036f]*)+"
+# The full stop of "J. R. R." or "St." does not part a name, as other punctuation does.
+_SHORTENED = r"(?:[^\W\d_]\.){2,}|(?:[A-Z]|[DJMS][rst]|Mrs|Bros|Co|Corp|Inc|Ltd)\.(?!\w)"
+_JOINT = rf"(?!{_ENDING})[.&'\u2019]|(?<=\d)[,:/](?=\d)"
+_TOKEN = re.compile(rf"({_ENDING}|{_SHORTENED}|{_PART}(?:(?:{_JOINT}){_PART})*)|\S")
 
-_this_thread = threading.local()
+
+class Word(NamedTuple):
+    """`position` counts punctuation too. A word like "of" or "the" `is_small`."""
+
+    text: str
+    position: int
+    offset: int
+    is_small: bool
 
 
-class _TorchHider(MetaPathFinder):
-    def find_spec(self, name: str, *_: object, **__: object) -> None:
-        if name == "torch" and getattr(_this_thread, "imports_spacy", False):
-            raise ModuleNotFoundError(name)
+def words(text: str) -> list[Word]:
+    small = _stop_words()
+    return [
+        Word(word, position, token.start(), word.lower() in small)
+        for position, token in enumerate(_TOKEN.finditer(text))
+        if (word := token[1])
+    ]
 
 
 @cache
-def hide_torch_from_spacy() -> None:
-    """spaCy imports torch if it can, which takes half of a check's time. It cannot run a torch
-    model afterwards, so this is only for processes in which no user's code runs."""
-    sys.meta_path.insert(0, _TorchHider())
-
-
-@cache
-def english() -> "Language":
-    """spaCy's rule-based tokenizer, which needs no downloaded model."""
-    _this_thread.imports_spacy = True
-    try:
-        import spacy
-    finally:
-        _this_thread.imports_spacy = False
-
-    language = spacy.blank("en")
-    # spaCy's default limit guards the memory of a parser, and there is none here.
-    language.max_length = 1 << 30
-    return language
+def _stop_words() -> frozenset[str]:
+    """spaCy's, read from their file: importing all of it would take a third of a check's time."""
+    package = find_spec("spacy")
+    assert package and package.origin
+    file = Path(package.origin).parent / "lang" / "en" / "stop_words.py"
+    return frozenset(runpy.run_path(str(file))["STOP_WORDS"])
