@@ -17,7 +17,6 @@ from benchmarks.harness import (
     scored,
     share,
     slice_index,
-    stage_choices,
     write,
 )
 from fever_pipeline.report.pages import render
@@ -29,7 +28,7 @@ from fever_pipeline.scoring.prediction import Outcome
 def main(
     data: Slice,
     work: Work = WORK,
-    preset: Annotated[str, typer.Option(help="A preset, or plain.")] = "default",
+    preset: str = "default",
     limit: Annotated[int | None, typer.Option(help="Only the first claims.")] = None,
     plot: Annotated[
         Path | None, typer.Option(help="Write the reliability plot here, as SVG.")
@@ -39,8 +38,7 @@ def main(
     logging.disable(logging.WARNING)  # The peers' files cover more claims, and each would say so.
     claims = write(work / f"claims-{preset}.jsonl", read(data / "dev_report.jsonl")[:limit])
     out = work / f"report-{preset}.jsonl"
-    flags: list[object] = ["--index", slice_index(data, work)]
-    flags += (f"--{name}={value}" for name, value in stage_choices(preset, None).items())
+    flags: list[object] = ["--index", slice_index(data, work), "--preset", preset]
     fever("run", claims, *flags, "--out", out)
     ours = scored(out, claims)
     verifiable = [each for each in ours if each.is_verifiable]

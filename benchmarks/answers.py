@@ -3,8 +3,6 @@
 Each set is split in two by context: one half to choose and calibrate on, and one to report.
 """
 
-import statistics
-import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,16 +10,14 @@ from typing import Annotated, Any
 import typer
 
 from benchmarks.harness import WORK, Work, fever, read, write
-from fever_pipeline import Pipeline
 from fever_pipeline.core.digest import digest
 from fever_pipeline.formats.claim_file import ReadOptions
 from fever_pipeline.scoring.answer_figures import HEADLINE, Judged, answer_figures, with_labels
 from fever_pipeline.scoring.audits import read_audit
-from fever_pipeline.text.sentences import split_sentences
 
 Rows = list[dict[str, Any]]
 # Each set's file, its task if it is one of several, and how many answers of a half are used.
-_SETS = {
+SETS = {
     "ragtruth": ("answers-dev.jsonl", None, 200),
     "assistants": ("assistants-dev.jsonl.xz", None, 160),
     "edits": ("edits-dev.jsonl.xz", None, 240),
@@ -38,22 +34,14 @@ def main(
     work: Work = WORK,
     preset: str = "default",
     verifier: Annotated[str, typer.Option(help="Another verifier's folder.")] = "hgrga",
-    only: Annotated[list[str] | None, typer.Option("--set", help=", ".join(_SETS))] = None,
+    only: Annotated[list[str] | None, typer.Option("--set", help=", ".join(SETS))] = None,
     cases: Annotated[Path | None, typer.Option(help="Also these labelled answers.")] = None,
     tuning: Annotated[bool, typer.Option(help="Use the half to choose on.")] = False,
     halves: Annotated[
         Path | None, typer.Option(help="Only write the halves to choose on, as one file.")
     ] = None,
-    timing: Annotated[
-        bool, typer.Option(help="Only time an answer over growing contexts.")
-    ] = False,
 ) -> None:
-    if timing:
-        _time(Pipeline(preset=preset, verifier=verifier), read(data / "answers-dev.jsonl"))
-        return
-    sets = {
-        name: _half(data, name, tuning or bool(halves)) for name in only or _SETS if name in _SETS
-    }
+    sets = {name: half(data, name, tuning or bool(halves)) for name in only or SETS if name in SETS}
     if halves:
         write(halves, _joined(sets))
         return
@@ -62,17 +50,26 @@ def main(
         sets = {name: [row for row in rows if row["task"] == name] for name in _LANGUAGES}
     if cases:
         sets[cases.stem] = list(map(_with_spans, read(cases)))
-    gold, out = write(work / "answers.jsonl", _joined(sets)), work / "audit.jsonl"
-    fever("audit", gold, "--preset", preset, "--verifier", verifier, "--out", out)
-    judged = with_labels(read_audit(out), gold, ReadOptions())
+    judged = audited(sets, work, preset, verifier)
     for name in sets:
-        _report(name, [each for each in judged if str(each.audit.id).startswith(f"{name}/")])
+        _report(name, judged[name])
     if tuple(sets) == _LANGUAGES:
-        _report("all", judged)
+        _report("all", [each for own in judged.values() for each in own])
 
 
-def _half(data: Path, name: str, tuning: bool) -> Rows:
-    file, task, count = _SETS[name]
+def audited(
+    sets: dict[str, Rows], work: Path, preset: str, verifier: str
+) -> dict[str, list[Judged]]:
+    gold, out = write(work / "answers.jsonl", _joined(sets)), work / "audit.jsonl"
+    fever(
+        "audit", gold, "--preset", preset, "--verifier", verifier, "--cache-contexts", "--out", out
+    )
+    judged = with_labels(read_audit(out), gold, ReadOptions())
+    return {name: [j for j in judged if str(j.audit.id).startswith(f"{name}/")] for name in sets}
+
+
+def half(data: Path, name: str, tuning: bool) -> Rows:
+    file, task, count = SETS[name]
     rows = [row for row in read(data / file) if task in (None, row["task"])]
     own = [row for row in rows if int(digest(row["context"]), 16) % 2 == tuning]
     return sorted(own, key=lambda row: digest(row["id"]))[:count]
@@ -100,24 +97,6 @@ def _report(name: str, judged: Sequence[Judged]) -> None:
         if (value := figures[key]) is not None
     ]
     print(f"{name}, n={len(judged)} ({figures['wrong_answers']} wrong): {'; '.join(parts)}")
-
-
-def _time(pipeline: Pipeline, rows: Rows) -> None:
-    summaries = [row for row in rows if row["task"] == "summary"]
-    long = [row for row in summaries if len(split_sentences(row["answer"])) >= 7]
-    long = list({row["context"]: row for row in long}.values())[:3]
-    filler = " ".join(dict.fromkeys(row["context"] for row in rows)).split()
-    pipeline.load()
-    for words in (500, 5000, 50_000):
-        seconds = []
-        for row in long:
-            # Each size gets its own wording, so that no score is remembered from the last.
-            answer = " ".join(f"{s[:-1]} {words}." for s in split_sentences(row["answer"])[:7])
-            context = " ".join((row["context"].split() + filler * 5)[:words])
-            started = time.perf_counter()
-            pipeline.check_text(answer, context)
-            seconds.append(time.perf_counter() - started)
-        print(f"7 sentences over {words:,} words: {statistics.median(seconds):.2f} s")
 
 
 if __name__ == "__main__":

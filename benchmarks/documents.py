@@ -10,8 +10,8 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
-from benchmarks.harness import WORK, Work, calibration_error, pipeline_for, read, share
-from fever_pipeline import Label, Result, build_index
+from benchmarks.harness import WORK, Work, calibration_error, read, share
+from fever_pipeline import Label, Pipeline, Result, build_index
 from fever_pipeline.text.normal_forms import name_key
 
 TUNED_ON = ("handbook", "manual", "guides")
@@ -49,22 +49,14 @@ class Case(NamedTuple):
 def main(
     data: Annotated[Path, typer.Option("--documents", envvar="FEVER_DOCUMENTS")],
     work: Work = WORK,
-    preset: Annotated[
-        str, typer.Option(help="A preset, or plain for the encoder's classifier.")
-    ] = "default",
-    verifier: Annotated[str | None, typer.Option(help="Another verifier's folder.")] = None,
+    preset: str = "default",
+    verifier: Annotated[str, typer.Option(help="Another verifier.")] = "hgrga",
     tuning: Annotated[
         bool, typer.Option(help="Only the collections to tune on; list errors.")
     ] = False,
 ) -> None:
     rows = [r for r in read(data / "claims.jsonl") if r["collection"] in TUNED_ON or not tuning]
-    cases: list[Case] = []
-    for collection in dict.fromkeys(row["collection"] for row in rows):
-        index = work / "documents" / collection
-        build_index(data / collection, index)
-        its_rows = [row for row in rows if row["collection"] == collection]
-        results = pipeline_for(index, preset, verifier).run(row["claim"] for row in its_rows)
-        cases += map(Case, its_rows, results)
+    cases = checked(rows, data, work, preset, verifier)
     _report("all", cases)
     _by(cases, lambda case: "tuned on" if case.row["collection"] in TUNED_ON else "held out")
     _by(cases, lambda case: case.row["kind"])
@@ -77,6 +69,19 @@ def main(
         if tuning and not (case.is_right and (case.has_quote or not case.row["quotes"])):
             print(f"\n{case.row}\n{case.result.verdict.label}, quote found: {case.has_quote}")
             print(*(f"  {s.score:.1f} {s.titled_text}" for s in case.result.evidence), sep="\n")
+
+
+def checked(
+    rows: Sequence[dict[str, Any]], data: Path, work: Path, preset: str, verifier: str
+) -> list[Case]:
+    cases: list[Case] = []
+    for collection in dict.fromkeys(row["collection"] for row in rows):
+        index = work / "documents" / collection
+        build_index(data / collection, index)
+        its_rows = [row for row in rows if row["collection"] == collection]
+        pipeline = Pipeline(index, preset=preset, verifier=verifier)
+        cases += map(Case, its_rows, pipeline.run(row["claim"] for row in its_rows))
+    return cases
 
 
 def _by(cases: Sequence[Case], group: Callable[[Case], str]) -> None:

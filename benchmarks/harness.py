@@ -2,16 +2,18 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from typer import Option
 
-from fever_pipeline import Pipeline, build_index
+from fever_pipeline import build_index
 from fever_pipeline.corpus.index import MANIFEST
 from fever_pipeline.formats.claim_file import ReadOptions
 from fever_pipeline.formats.decoding import read_bytes
@@ -51,6 +53,19 @@ def fever(*arguments: object, **environment: str) -> Usage:
     return measure([*FEVER, *arguments], **environment)
 
 
+@contextmanager
+def served(*flags: str) -> Iterator[tuple[str, int]]:
+    """The address and process id of a `fever serve` on loopback, with the cache off."""
+    command = [*FEVER, "serve", "--port", "0", "--no-cache", *flags]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stderr
+            addresses = (re.search(r"http://\S+", line) for line in server.stderr)
+            yield next(filter(None, addresses))[0], server.pid
+        finally:
+            server.terminate()
+
+
 def slice_index(data: Path, work: Path) -> Path:
     if not (work / "slice" / MANIFEST).exists():
         build_index(data / "wiki-pages.jsonl", work / "slice")
@@ -78,17 +93,6 @@ def share(values: Iterable[float]) -> str:
     low, high = bootstrap_interval(listed)
     mean = sum(listed) / len(listed)
     return f"{100 * mean:.2f} ({100 * low:.1f} to {100 * high:.1f}), n={len(listed)}"
-
-
-def stage_choices(preset: str, verifier: str | None) -> dict[str, Any]:
-    """The preset `plain` is the default's evidence, judged by the encoder's own classifier."""
-    if preset == "plain":
-        return {"preset": "default", "verifier": "benchmarks.plain_classifier:PlainClassifier"}
-    return {"preset": preset, "verifier": verifier or "hgrga"}
-
-
-def pipeline_for(index: Path | None, preset: str, verifier: str | None = None) -> Pipeline:
-    return Pipeline(index, **stage_choices(preset, verifier))
 
 
 def calibration_error(verdicts: Sequence[tuple[float, bool]]) -> str:

@@ -1,4 +1,4 @@
-"""Start-up times, a repeated run, and memory as a claim file grows."""
+"""The time of --help, a repeated run, and memory as a claim file grows."""
 
 import statistics
 import tempfile
@@ -39,15 +39,6 @@ def main(data: Slice, work: Work = WORK) -> None:
     rows = read(data / "dev_report.jsonl")
     fever("check", "Paris is in France.", "--index", index, "--no-cache")
     print(f"--help: {statistics.median(fever('--help').seconds for _ in range(_REPEATS)):.2f} s")
-    checks = [
-        fever("check", row["claim"], "--index", index, "--no-cache").seconds
-        for row in rows[:_REPEATS]
-    ]
-    print(
-        f"check, a new claim: median {statistics.median(checks):.2f} s, slowest "
-        f"{max(checks):.2f} s",
-        flush=True,
-    )
 
     with tempfile.TemporaryDirectory() as home:
         (Path(home) / "onnx").symlink_to(fever_home().resolve() / "onnx")

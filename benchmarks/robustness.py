@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from benchmarks.harness import WORK, Slice, Work, pipeline_for, read, share, slice_index, write
+from benchmarks.harness import WORK, Slice, Work, read, share, slice_index, write
 from fever_pipeline import Claim, Label, Pipeline, Sentence, Verdict, build_index
 from fever_pipeline.corpus.treebank import restore
 from fever_pipeline.text.normal_forms import tidy
@@ -15,11 +15,11 @@ from fever_pipeline.text.normal_forms import tidy
 def main(
     data: Slice,
     work: Work = WORK,
-    preset: Annotated[str, typer.Option(help="A preset, or plain.")] = "default",
+    preset: str = "default",
     claims: Annotated[int, typer.Option(help="Of dev_report, to give unrelated evidence.")] = 600,
     fool_me_twice: Annotated[int | None, typer.Option(help="Check only its first claims.")] = None,
 ) -> None:
-    pipeline = pipeline_for(slice_index(data, work), preset)
+    pipeline = Pipeline(slice_index(data, work), preset=preset)
     _unrelated(pipeline, read(data / "dev_report.jsonl")[:claims])
 
     rows = read(data / "transfer/fever_symmetric_dev.jsonl")
@@ -65,7 +65,7 @@ def _fool_me_twice(preset: str, rows: list[dict[str, Any]], limit: int | None, w
         ({"title": t, "text": sorted(s)} for t, s in documents.items()),
     )
     build_index(corpus, work / "fool-me-twice")
-    pipeline, rows = pipeline_for(work / "fool-me-twice", preset), rows[:limit]
+    pipeline, rows = Pipeline(work / "fool-me-twice", preset=preset), rows[:limit]
     claims = [Claim(row["id"], row["text"]) for row in rows]
     gold = [
         [

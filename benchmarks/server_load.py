@@ -1,8 +1,6 @@
 """Twenty clients at once against `fever serve` on loopback, with the cache off."""
 
-import re
 import statistics
-import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,7 +8,7 @@ from pathlib import Path
 import requests
 import typer
 
-from benchmarks.harness import FEVER, read
+from benchmarks.harness import read, served
 from fever_pipeline import Pipeline
 
 
@@ -19,32 +17,19 @@ def main(clients: int = 20, requests_each: int = 6) -> None:
     expected = {
         result.claim.text: result.verdict.probabilities for result in Pipeline().run(claims)
     }
-    with subprocess.Popen(
-        [*FEVER, "serve", "--port", "0", "--no-cache"], stderr=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            assert server.stderr
-            url = next(
-                match[0] for line in server.stderr if (match := re.search(r"http://\S+", line))
-            )
+    with served() as (url, _):
 
-            def ask(number: int) -> tuple[bool, bool, float]:
-                claim = claims[number % len(claims)]
-                reply = requests.post(f"{url}/check", json={"claim": claim}, timeout=120)
-                is_same = (
-                    reply.ok and reply.json()["results"][0]["probabilities"] == expected[claim]
-                )
-                return reply.ok, is_same, reply.elapsed.total_seconds()
+        def ask(number: int) -> tuple[bool, bool, float]:
+            claim = claims[number % len(claims)]
+            reply = requests.post(f"{url}/check", json={"claim": claim}, timeout=120)
+            is_same = reply.ok and reply.json()["results"][0]["probabilities"] == expected[claim]
+            return reply.ok, is_same, reply.elapsed.total_seconds()
 
-            started = time.perf_counter()
-            with ThreadPoolExecutor(clients) as pool:
-                answered, same, waits = zip(
-                    *pool.map(ask, range(clients * requests_each)), strict=True
-                )
-            rate = len(waits) / (time.perf_counter() - started)
-            batches = requests.get(f"{url}/health", timeout=10).json()["batches"]
-        finally:
-            server.terminate()
+        started = time.perf_counter()
+        with ThreadPoolExecutor(clients) as pool:
+            answered, same, waits = zip(*pool.map(ask, range(clients * requests_each)), strict=True)
+        rate = len(waits) / (time.perf_counter() - started)
+        batches = requests.get(f"{url}/health", timeout=10).json()["batches"]
     print(
         f"{len(waits)} requests from {clients} clients: {answered.count(False)} errors, "
         f"{sum(same)} equal to the library's answer, {batches} batches, {rate:.1f} a second, "

@@ -4,6 +4,7 @@ With `--device cuda` it checks a GPU instead: the default preset's rate, and tha
 the CPU's. The exit status is 1 if either falls short.
 """
 
+import statistics
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -12,6 +13,7 @@ from typing import Annotated
 
 import typer
 
+from benchmarks import answer_speed
 from benchmarks.harness import (
     WORK,
     Slice,
@@ -27,7 +29,7 @@ from benchmarks.harness import (
 from fever_pipeline import Claim, Pipeline
 from fever_pipeline.scoring.figures import headline
 
-_SHARE_CLAIMS = 32
+_SHARE_CLAIMS, _STARTS = 32, 9
 _GPU_CLAIMS_A_SECOND, _GPU_AGREEMENT = 300, 0.99
 # Enough that starting the workers and loading the models is a small part of the time.
 _GPU_ROUNDS = 10
@@ -35,6 +37,9 @@ _GPU_ROUNDS = 10
 
 def main(
     data: Slice,
+    general: Annotated[
+        Path | None, typer.Option(envvar="FEVER_GENERAL", help="Also time answers.")
+    ] = None,
     work: Work = WORK,
     claims: int = 300,
     device: str = "cpu",
@@ -68,6 +73,22 @@ def main(
         fever("run", file, *flags, "--out", oracle)
         agreement = _agreement(work / "speed-default.jsonl", oracle)
         print(f"same label as torch: {agreement:.1%};", headline(scored(oracle, file), True))
+    _start_up(index, file)
+    if general:
+        answer_speed.report(general, presets.split(","))
+
+
+def _start_up(index: Path, file: Path) -> None:
+    """In turns, so that both meet the same noise."""
+    turns = [
+        (
+            fever("check", row["claim"], "--index", index, "--no-cache").seconds,
+            measure([sys.executable, "-c", "import torch"]).seconds,
+        )
+        for row in read(file)[:_STARTS]
+    ]
+    check, torch = map(statistics.median, zip(*turns, strict=True))
+    print(f"fever check: {check:.2f} s, {check / torch:.2f} of importing torch", flush=True)
 
 
 def _is_gpu_fit(data: Path, work: Path, index: Path, compared: Path, device: str) -> bool:

@@ -13,7 +13,8 @@ from typer import Option
 if TYPE_CHECKING:
     from fever_pipeline.answers.finish import Rules
     from fever_pipeline.formats.claim_file import ReadOptions
-    from fever_pipeline.pipeline.stage_chain import Choices, StageChain
+    from fever_pipeline.pipeline.choices import Choices
+    from fever_pipeline.pipeline.stage_chain import StageChain
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Html = Annotated[Path | None, Option(metavar="FILE", help="Also write a self-contained page.")]
@@ -84,7 +85,7 @@ class PipelineFlags:
 
     def choices(self) -> "Choices":
         from fever_pipeline.corpus.wiki.settings import Wiki
-        from fever_pipeline.pipeline.stage_chain import Choices
+        from fever_pipeline.pipeline.choices import Choices
 
         limits = self.wiki_rate, self.wiki_max_age, self.wiki_timeout
         wiki = None if self.wiki is None else Wiki(self.wiki, self.contact, *limits)

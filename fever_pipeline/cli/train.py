@@ -129,10 +129,15 @@ class VerifierFlags:
             help="Share of claims added again with unrelated, and with weakened, evidence.",
         ),
     ] = None
-
     recast: Annotated[
         float | None,
         Option(min=0, max=1, help="Share of plain claims to put into the settings of answers."),
+    ] = None
+    keep: Annotated[
+        float | None,
+        Option(
+            min=0, max=1, help="Share of the weights' change to keep, so that less is forgotten."
+        ),
     ] = None
 
     def chosen(self, schedule: ScheduleFlags) -> tuple["VerifierRecipe", "ModelFolder | None"]:
@@ -155,7 +160,7 @@ class VerifierFlags:
             architecture=_given(
                 recipe.architecture, **{name: getattr(self, name) for name in shape}
             ),
-            **{name: getattr(self, name) for name in tuning},
+            **{name: getattr(self, name) for name in (*tuning, "keep")},
         )
         return replace(changed, schedule=schedule.over(schedule_for(recipe, changed))), init
 
@@ -221,7 +226,7 @@ def calibration(
 ) -> None:
     """Fit the probabilities of --verifier and the risk of answers, and store them in its folder."""
     from fever_pipeline.models.folder import CALIBRATION
-    from fever_pipeline.training.calibration_run import fitted, observed, sampled
+    from fever_pipeline.training.calibration_run import fitted, observed, sampled, with_second_look
     from fever_pipeline.training.datasets import read_claims_and_answers
     from fever_pipeline.training.sampling import parse_mix
 
@@ -233,7 +238,10 @@ def calibration(
         row for path in rows for row in read_claims_and_answers(path, input_flags.read_options())
     ]
     folder, found = observed(sampled(read, parse_mix(mix) if mix else {}), flags.choices())
-    fitted(found, wrong_weight).write(folder / CALIBRATION)
+    fit = fitted(found, wrong_weight)
+    fit.write(folder / CALIBRATION)
+    if flags.second_look:
+        with_second_look(fit, found, flags.choices(), wrong_weight).write(folder / CALIBRATION)
     print(f"Wrote {folder / CALIBRATION}")
 
 
@@ -241,7 +249,10 @@ def ablation(
     *,
     data: DataFlags,
     report: Annotated[Path, Option(metavar="FILE", help="Labelled claims to report on.")],
-    seeds: Annotated[int, Option(min=2, help="Runs of each variant.")] = 3,
+    seeds: Annotated[int, Option(min=1, help="Runs of each variant.")] = 3,
+    variant: Annotated[
+        list[str] | None, Option(help="Only this row, beside HGRGA's. May be repeated.")
+    ] = None,
     also_encoder: Annotated[
         list[str] | None, Option(help="Add a row for this encoder. May be repeated.")
     ] = None,
@@ -258,6 +269,7 @@ def ablation(
     from fever_pipeline.training.datasets import read_labelled
 
     recipe, init = model.chosen(schedule)
+    variants = study.chosen_variants(variant or [], also_encoder or [])
     reported = read_labelled(report, input_flags.read_options())
     job = data.job(input_flags, recipe.schedule.seed)
     rows = study.run(
@@ -266,6 +278,6 @@ def ablation(
         job.start(recipe, model.selector, init),
         model.selector,
         seeds,
-        also_encoder or [],
+        variants,
     )
     job.accelerator.print(json.dumps(rows, indent=2) if as_json else study.table(rows))

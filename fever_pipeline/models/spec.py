@@ -18,6 +18,7 @@ MINILM = "cross-encoder/ms-marco-MiniLM-L6-v2"
 MINILM_L2 = "cross-encoder/ms-marco-MiniLM-L2-v2"
 DEBERTA = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 DEBERTA_LARGE = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
+DEBERTA_ZERO_SHOT = "MoritzLaurer/deberta-v3-large-zeroshot-v2.0"
 DEBERTA_XSMALL = "cross-encoder/nli-deberta-v3-xsmall"
 MDEBERTA = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 BERT_BASE = "google-bert/bert-base-uncased"
@@ -29,6 +30,7 @@ PINNED_REVISIONS = {
     "cross-encoder/nli-MiniLM2-L6-H768": "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
     MDEBERTA: "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
     DEBERTA_LARGE: "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
+    DEBERTA_ZERO_SHOT: "cf44676c28ba7312e5c5f8f8d2c22b3e0c9cdae2",
     DEBERTA_XSMALL: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
 }
 _DOWNLOAD_MB = {
@@ -36,6 +38,7 @@ _DOWNLOAD_MB = {
     MINILM_L2: 63,
     DEBERTA: 378,
     DEBERTA_LARGE: 879,
+    DEBERTA_ZERO_SHOT: 879,
     DEBERTA_XSMALL: 292,
     MDEBERTA: 574,
 }

@@ -14,8 +14,7 @@ from fever_pipeline.corpus.pages import PageSource
 from fever_pipeline.formats.schema import SENTENCES, CachedVerdict
 from fever_pipeline.text.claims import claim_problem, has_half_a_character
 from fever_pipeline.text.normal_forms import tidy
-from fever_pipeline.verification.pointing import pointed
-from fever_pipeline.verification.second_look import is_doubtful, overruled
+from fever_pipeline.verification.calibration import Blend
 
 Input = TypeVar("Input")
 Implementation = TypeVar("Implementation", Retriever, Selector, Verifier)
@@ -25,10 +24,12 @@ class Stage(Generic[Implementation]):
     """`corpus` is that which a plug-in was given. `load` loads the models, and is called before the
     first batch unless the stage `loads_itself` as it needs to. One that `runs_ahead` may work in
     another thread, while the next stage has the batch before. A verifier may wrap a model that
-    never `explains`, or that `has_two_labels` and so cannot tell refuted from uncovered."""
+    never `explains`, or that `has_two_labels` and so cannot tell refuted from uncovered. Its
+    `blend` joins its verdicts with those of one other model."""
 
     explains = True
     has_two_labels = False
+    blend: Blend | None = None
 
     def __init__(
         self,
@@ -96,6 +97,7 @@ def verify(
     evidence: Sequence[Sequence[Sentence]],
     explain: bool,
 ) -> list[Verdict]:
+    """Their marks are of the tidied texts, until they are `pointed`."""
     if explain and not stage.can_explain:
         raise FeverError("This verifier has no `explain` method. Leave out --explain.")
     kind = "explain" if explain else "verify"
@@ -109,27 +111,7 @@ def verify(
     ]
     keyed = list(map(_as_json, tidied))
     rows = _cached_results(cache, kind, stage.fingerprint, claims, tidied, keyed, work)
-    return [
-        pointed(CachedVerdict.model_validate(row).verdict(), claim.text, given)
-        for row, claim, given in zip(rows, claims, evidence, strict=True)
-    ]
-
-
-def look_again(
-    stage: Stage[Verifier],
-    cache: Cache,
-    claims: Sequence[Claim],
-    evidence: Sequence[Sequence[Sentence]],
-    firsts: Sequence[Verdict],
-) -> dict[int, Verdict]:
-    """This verifier's verdicts in place of the doubtful ones, by position."""
-    doubted = [i for i, each in enumerate(firsts) if evidence[i] and is_doubtful(each)]
-    explain = stage.can_explain and any(each.explanation for each in firsts)
-    asked, given = [claims[i] for i in doubted], [evidence[i] for i in doubted]
-    return {
-        i: overruled(firsts[i], second, stage.has_two_labels)
-        for i, second in zip(doubted, verify(stage, cache, asked, given, explain), strict=True)
-    }
+    return [CachedVerdict.model_validate(row).verdict() for row in rows]
 
 
 def _as_json(sentences: Sequence[Sentence]) -> Any:

@@ -19,8 +19,9 @@ from fever_pipeline.core.stages import Retriever, Selector, Verifier
 from fever_pipeline.corpus.context import ContextPages
 from fever_pipeline.corpus.query import Query
 from fever_pipeline.corpus.wiki.settings import Wiki
+from fever_pipeline.pipeline.choices import Choices
 from fever_pipeline.pipeline.plug_ins import Factory
-from fever_pipeline.pipeline.stage_chain import Choices, StageChain
+from fever_pipeline.pipeline.stage_chain import StageChain
 
 Claims = str | Claim | Iterable[str | Claim]
 

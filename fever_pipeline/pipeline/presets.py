@@ -5,25 +5,28 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fever_pipeline.models.folder import MODELS, SHIPPED_SELECTOR
-from fever_pipeline.models.spec import MDEBERTA
+from fever_pipeline.models.spec import DEBERTA_ZERO_SHOT, MDEBERTA
 from fever_pipeline.selection.selector import ShortlistSizes
 
 
 class Preset(NamedTuple):
     """`margin` is how far below the best a sentence of FEVER's corpus may rank and still be
-    read. Unless it `reads_any_language`, a statement that is not English is left unchecked."""
+    read. Unless it `reads_any_language`, a statement that is not English is left unchecked.
+    A `second_look` is the model for the verdicts that are in doubt."""
 
     verifier: str | Path
     sizes: ShortlistSizes
     margin: float | None = None
     selector: Path = SHIPPED_SELECTOR
     reads_any_language: bool = False
+    second_look: str | None = None
 
 
 _SIZES = ShortlistSizes(16, hop_shortlist=2, passage_shortlist=24, ranked_first=6)
+_DEFAULT = Preset(MODELS / "verifier-default", _SIZES, 2.5)
 PRESETS = {
-    "default": Preset(MODELS / "verifier-default", _SIZES, 2.5),
-    "accurate": Preset(MODELS / "verifier-accurate", replace(_SIZES, ranked_first=None)),
+    "default": _DEFAULT,
+    "accurate": _DEFAULT._replace(second_look=DEBERTA_ZERO_SHOT),
     "fast": Preset(
         MODELS / "verifier-fast",
         replace(_SIZES, passage_shortlist=16),
@@ -34,7 +37,10 @@ PRESETS = {
 }
 
 
+def named_preset(choice: object) -> Preset | None:
+    """A preset's name stands for its shipped models, unless a folder has that name."""
+    return PRESETS.get(choice) if isinstance(choice, str) and not Path(choice).is_dir() else None
+
+
 def verifier_name(choice: str | Path) -> str | Path:
-    """A preset's name stands for its shipped model alone, unless a folder has that name."""
-    is_preset = isinstance(choice, str) and choice in PRESETS and not Path(choice).is_dir()
-    return PRESETS[str(choice)].verifier if is_preset else choice
+    return preset.verifier if (preset := named_preset(choice)) else choice

@@ -14,7 +14,8 @@ from typing import Any
 from fever_pipeline.core.batching import batched
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.formats.fields import Row
-from fever_pipeline.pipeline.stage_chain import Choices, StageChain
+from fever_pipeline.pipeline.choices import Choices
+from fever_pipeline.pipeline.stage_chain import StageChain
 from fever_pipeline.pipeline.workers import Work, check_spreadable
 
 _CLAIMS_PER_TASK = {"CPU": 16, "GPU": 256}

@@ -4,11 +4,11 @@ import copy
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import groupby, islice, tee
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from fever_pipeline.answers.quotations import has_quotation, with_quotations_checked
 from fever_pipeline.core.batching import batched
@@ -23,7 +23,7 @@ from fever_pipeline.core.records import (
     Verdict,
     with_deciding,
 )
-from fever_pipeline.core.stages import Retriever, RiskModel, Selector, Verifier
+from fever_pipeline.core.stages import Retriever, RiskModel, Selector
 from fever_pipeline.corpus.context import ContextPages
 from fever_pipeline.corpus.pages import Page, is_fevers_corpus
 from fever_pipeline.corpus.query import Query
@@ -32,10 +32,10 @@ from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.models.runtime import Runtime
 from fever_pipeline.pipeline import cached_stages
 from fever_pipeline.pipeline.cached_stages import Stage
-from fever_pipeline.pipeline.plug_ins import runs_users_code
+from fever_pipeline.pipeline.choices import Choices
+from fever_pipeline.pipeline.looks import Looks
 from fever_pipeline.pipeline.presets import PRESETS
 from fever_pipeline.pipeline.stage_builder import StageBuilder
-from fever_pipeline.pipeline.verifiers import VerifierOptions, is_address
 from fever_pipeline.selection.context import CONTEXT_EVIDENCE, ContextSelector
 from fever_pipeline.verification.calibration import worst_doubt
 
@@ -43,34 +43,6 @@ if TYPE_CHECKING:
     from fever_pipeline.answers.assertions import Assertions
     from fever_pipeline.answers.check import Check
     from fever_pipeline.answers.finish import Rules
-
-
-@dataclass(frozen=True)
-class Choices:
-    """The arguments of `Pipeline`."""
-
-    index: str | Path | None = None
-    wiki: str | Wiki | None = None
-    retriever: Any = "linker"
-    selector: Any = "bert"
-    verifier: Any = "hgrga"
-    preset: str = "default"
-    device: str = "auto"
-    runtime: str = "int8"
-    cache: bool = True
-    cache_contexts: bool = False
-    second_look: Any = None
-    verifier_model: str | None = None
-    verifier_labels: Sequence[str] = ()
-    second_look_model: str | None = None
-
-    @property
-    def options(self) -> VerifierOptions:
-        return VerifierOptions(self.verifier_model, self.verifier_labels)
-
-    @property
-    def runs_users_code(self) -> bool:
-        return runs_users_code(self.retriever, self.selector, self.verifier, self.second_look or "")
 
 
 class _Found(NamedTuple):
@@ -96,9 +68,13 @@ class StageChain:
         if choices.device != "auto":
             self.builder.runtime.torch_device()
 
+    @cached_property
+    def looks(self) -> Looks:
+        return Looks(self._choices, self.builder)
+
     @property
     def can_explain(self) -> bool:
-        return self._verifier.can_explain
+        return self.looks.first.can_explain
 
     @property
     def fingerprint(self) -> str:
@@ -111,21 +87,19 @@ class StageChain:
     def answers_fingerprint(self) -> str:
         """Of all the models that judge an answer against its context."""
         models = [self._assertions.fingerprint, self._context_ranker.fingerprint]
-        return digest(models + [each.fingerprint for each in self._verifiers])
+        return digest(models + self.looks.fingerprints)
 
     def load(self) -> None:
         self._retriever.load()
         self._selector.load()
-        for each in self._verifiers:
-            each.load()
+        self.looks.load()
         self._assertions.load()
 
     def reopened(self) -> "StageChain":
         """Over the index as it is now, with the models that are already loaded."""
         chain = copy.copy(self)
         chain.builder = replace(self.builder)
-        reads_corpus = any(each.corpus for each in self._verifiers)
-        for name in ("_retriever", "_selector", *["_verifiers"] * reads_corpus):
+        for name in ("_retriever", "_selector", *["looks"] * self.looks.read_corpus):
             vars(chain).pop(name, None)
         chain.load()
         return chain
@@ -141,7 +115,7 @@ class StageChain:
     def verify(
         self, claims: Sequence[Claim], evidence: Sequence[Sequence[Sentence]], explain: bool = False
     ) -> list[Verdict]:
-        return self._verdicts(self._cache, claims, evidence, explain)
+        return self.looks.verdicts(self._cache, claims, evidence, explain)
 
     def results(self, queries: Iterable[Query], explain: bool = False) -> Iterator[Result]:
         """A lazy stream, in order. Queries share batches whatever their contexts."""
@@ -175,7 +149,7 @@ class StageChain:
 
         if context is None and answer.context is not None:
             context = ContextPages(answer.context, answer=answer)
-        verifier = self._verifier.implementation
+        verifier = self.looks.first.implementation
         return Check(
             plan(answer, self._assertions, PRESETS[self.builder.preset].reads_any_language),
             context,
@@ -246,36 +220,12 @@ class StageChain:
     def _judged(self, found: list[_Found], is_own_context: bool, explain: bool) -> Iterator[Result]:
         cache = self._context_cache if is_own_context else self._cache
         claims, evidence = [each.query.claim for each in found], [each.evidence for each in found]
-        verdicts = self._verdicts(cache, claims, evidence, explain)
+        verdicts = self.looks.verdicts(cache, claims, evidence, explain)
         for (query, pages, sentences), verdict in zip(found, verdicts, strict=True):
             result = Result(query.claim, pages, with_deciding(sentences, verdict), verdict)
             if has_quotation(query.claim.text) and not is_fevers_corpus(sentences):
                 result = with_quotations_checked(result, self._read_around(result, query.context))
             yield query.context.placed_result(result).deciding_first() if query.context else result
-
-    def _verdicts(
-        self,
-        cache: Cache,
-        claims: Sequence[Claim],
-        evidence: Sequence[Sequence[Sentence]],
-        explain: bool,
-    ) -> list[Verdict]:
-        firsts = cached_stages.verify(self._verifier, cache, claims, evidence, explain)
-        if len(self._verifiers) == 1:
-            return firsts
-        seconds = cached_stages.look_again(self._verifiers[1], cache, claims, evidence, firsts)
-        names = [self._name(*each) for each in self._verifier_choices]
-        return [
-            replace(seconds.get(i, first), verified_by=names[i in seconds])
-            for i, first in enumerate(firsts)
-        ]
-
-    def _name(self, choice: Any, options: VerifierOptions) -> str:
-        if is_address(choice):
-            return options.model or ""
-        if not isinstance(choice, str | Path):
-            return str(getattr(choice, "__name__", type(choice).__name__))
-        return self._choices.preset if choice == "hgrga" else str(choice)
 
     def _read_around(self, result: Result, context: ContextPages | None) -> list[Sentence]:
         pages = self.passages([result], context)
@@ -300,19 +250,3 @@ class StageChain:
     @cached_property
     def _selector(self) -> Stage[Selector]:
         return self.builder.selector(self._choices.selector)
-
-    @property
-    def _verifier(self) -> Stage[Verifier]:
-        return self._verifiers[0]
-
-    @cached_property
-    def _verifiers(self) -> list[Stage[Verifier]]:
-        """The verifier, and perhaps one for a second look."""
-        return [self.builder.verifier(*each) for each in self._verifier_choices]
-
-    @property
-    def _verifier_choices(self) -> list[tuple[Any, VerifierOptions]]:
-        choices = self._choices
-        second = replace(choices.options, model=choices.second_look_model or choices.verifier_model)
-        both = [(choices.verifier, choices.options), (choices.second_look, second)]
-        return both[:1] if choices.second_look is None else both

@@ -47,10 +47,12 @@ def verifier_stage(
 
         return Stage(ChatVerifier(str(name), options.model))
     folder, verifier, explains, has_two_labels = uncalibrated(name, options, runtime, margin)
+    blend = None
     if (folder / CALIBRATION).is_file():
-        verifier = Calibrated(verifier, Calibration.read(folder / CALIBRATION))
+        calibration = Calibration.read(folder / CALIBRATION)
+        verifier, blend = Calibrated(verifier, calibration), calibration.second_look
     stage: Stage[Verifier] = Stage(verifier, load=verifier.load, loads_itself=True)
-    stage.explains, stage.has_two_labels = explains, has_two_labels
+    stage.explains, stage.has_two_labels, stage.blend = explains, has_two_labels, blend
     return stage
 
 

@@ -18,7 +18,8 @@ from fever_pipeline.core.errors import FeverError
 from fever_pipeline.formats.fields import Row
 from fever_pipeline.models.remote import EncoderHost, RemoteRuntime
 from fever_pipeline.models.runtime import Runtime, usable_cores
-from fever_pipeline.pipeline.stage_chain import Choices, StageChain
+from fever_pipeline.pipeline.choices import Choices
+from fever_pipeline.pipeline.stage_chain import StageChain
 
 Work = Callable[[StageChain, Iterable[Any]], Iterable[Row]]
 

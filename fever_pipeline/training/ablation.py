@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from fever_pipeline.core.errors import FeverError
 from fever_pipeline.core.progress import progress
 from fever_pipeline.core.records import LABELS, Label
 from fever_pipeline.scoring.comparison import bootstrap_interval
@@ -41,19 +42,27 @@ VARIANTS = [
 ]
 
 
+def chosen_variants(names: Sequence[str], encoders: Sequence[str]) -> list[Variant]:
+    """HGRGA always comes first, since the others are compared with it."""
+    known = [each.name for each in VARIANTS]
+    if unknown := [name for name in names if name not in known]:
+        raise FeverError(f"There is no variant {unknown[0]!r}. Choose from {known}.")
+    others = [each for each in VARIANTS[1:] if not names or each.name in names]
+    return [VARIANTS[0], *others, *(Variant(f"encoder {e}", {}, encoder=e) for e in encoders)]
+
+
 def run(
     job: Job,
     reported: Sequence[Labelled],
     start: Start,
     selector: str,
     seeds: int,
-    encoders: Sequence[str],
+    variants: Sequence[Variant],
 ) -> list[dict[str, Any]]:
     recipe = start.recipe
     train, dev = job.training_examples(start, selector)
     cases = job.cases(reported, start, selector)
     held_out = examples(cases, start.input, job.is_main)
-    variants = [*VARIANTS, *(Variant(f"encoder {name}", {}, encoder=name) for name in encoders)]
     runs: dict[str, list[list[Outcome]]] = {variant.name: [] for variant in variants}
     encoder, encoder_name = None, None
     with progress("ablation", "run", len(variants) * seeds, job.is_main) as bar:
@@ -87,7 +96,7 @@ def table(rows: Sequence[dict[str, Any]]) -> str:
         cells = [
             row["variant"],
             "{:.1f} ({:.1f} to {:.1f})".format(*row["label_accuracy"]),
-            f"{row['seed_deviation']:.1f}",
+            "" if row["seed_deviation"] is None else f"{row['seed_deviation']:.1f}",
             "{:+.1f} ({:+.1f} to {:+.1f})".format(*row["against_hgrga"])
             if row is not rows[0]
             else "",
@@ -135,7 +144,7 @@ def _row(variant: Variant, runs: list[list[Outcome]], full: list[list[Outcome]])
     return {
         "variant": variant.name,
         "label_accuracy": with_interval(accuracy),
-        "seed_deviation": statistics.stdev(by_seed),
+        "seed_deviation": statistics.stdev(by_seed) if len(runs) > 1 else None,
         "against_hgrga": with_interval(gains),
         "fever_score": with_interval(by_claim(runs, "is_strictly_right")),
         "paper": variant.paper,

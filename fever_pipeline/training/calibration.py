@@ -6,7 +6,14 @@ import torch
 from torch import Tensor
 
 from fever_pipeline.core.records import LABELS, Label, Verdict
-from fever_pipeline.verification.calibration import Odds, Risk, log_shares, risk_features
+from fever_pipeline.verification.calibration import (
+    BlendedOdds,
+    Odds,
+    Risk,
+    log_odds,
+    log_shares,
+    risk_features,
+)
 from fever_pipeline.verification.hgrga.capsules import label_loss
 from fever_pipeline.verification.hgrga.heads import Head
 
@@ -35,10 +42,28 @@ def fitted_odds(
     verdicts: Sequence[Verdict], labels: Sequence[Sequence[Label]], wrong_weight: float = 1.0
 ) -> Odds:
     """Any of a row's `labels` is right. One that is not supported counts `wrong_weight` times."""
-    logs = torch.tensor(list(map(log_shares, verdicts)), dtype=torch.float64)
+    return _fitted_layer(list(map(log_shares, verdicts)), labels, wrong_weight)[0]
+
+
+def fitted_blend(
+    firsts: Sequence[Verdict],
+    seconds: Sequence[Verdict],
+    labels: Sequence[Sequence[Label]],
+    wrong_weight: float = 1.0,
+) -> BlendedOdds:
+    rows = [[*log_shares(a), log_odds(b.support)] for a, b in zip(firsts, seconds, strict=True)]
+    odds, weights = _fitted_layer(rows, labels, wrong_weight)
+    return BlendedOdds(odds, _rounded(weights[:, -1]))
+
+
+def _fitted_layer(
+    rows: Sequence[Sequence[float]], labels: Sequence[Sequence[Label]], wrong_weight: float
+) -> tuple[Odds, Tensor]:
+    """A row starts with a verdict's `log_shares`. Gives their odds, and every column's weights."""
+    logs = torch.tensor(rows, dtype=torch.float64)
     allowed = torch.tensor([[label in own for label in LABELS] for own in labels])
     counts = logs.new_tensor([1 if Label.SUPPORTS in own else wrong_weight for own in labels])
-    same = torch.eye(len(LABELS), dtype=torch.float64)
+    same = torch.eye(len(LABELS), logs.shape[1], dtype=torch.float64)
     weights, bias = same.clone().requires_grad_(), same.new_zeros(len(LABELS), requires_grad=True)
 
     def loss() -> Tensor:
@@ -46,8 +71,8 @@ def fitted_odds(
         return len(logs) * label_loss(logs @ weights.T + bias, allowed, counts) + penalty
 
     _minimise(loss, [weights, bias])
-    first, second, third = map(_rounded, weights)
-    return Odds((first, second, third), _rounded(bias), len(verdicts))
+    first, second, third = map(_rounded, weights[:, : len(LABELS)])
+    return Odds((first, second, third), _rounded(bias), len(rows)), weights
 
 
 def fitted_risk(supports: Sequence[Sequence[float]], is_wrong: Sequence[bool]) -> Risk:

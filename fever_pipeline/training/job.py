@@ -29,7 +29,6 @@ from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.models.runtime import Runtime
 from fever_pipeline.pipeline.pipeline import Pipeline
 from fever_pipeline.pipeline.plug_ins import is_plug_in
-from fever_pipeline.pipeline.presets import verifier_name
 from fever_pipeline.pipeline.stage_builder import selector_model
 from fever_pipeline.scoring.gold import Gold
 from fever_pipeline.selection.context import ContextSelector
@@ -179,7 +178,7 @@ class Job:
     def _taught(self, train: list[Example], teacher: str, recipe: VerifierRecipe) -> list[Example]:
         if not recipe.reading.joint:
             raise FeverError("Only a joint verifier learns from a --teacher. Change --recipe.")
-        pipeline = Pipeline(verifier=verifier_name(teacher), device=self.runtime.device)
+        pipeline = Pipeline(verifier=teacher, device=self.runtime.device)
         taught = []
         with (
             self.accelerator.main_process_first(),

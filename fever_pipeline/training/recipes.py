@@ -36,7 +36,8 @@ class VerifierRecipe:
     """With `fine_tune` the encoder trains too: its `top_layers` or all, through adapters or, at
     `adapter_rank` 0, whole. `preset` retrieves the evidence. `counterexamples` is the share of
     verifiable claims added again with unrelated evidence, and with weakened evidence. `recast` is
-    the share of claims with given evidence that are put into the settings of answers."""
+    the share of claims with given evidence that are put into the settings of answers. `keep` is
+    the share of what the pass changed that stays."""
 
     encoder: str = DEBERTA
     reading: InputSettings = JOINT_INPUT
@@ -49,6 +50,7 @@ class VerifierRecipe:
     counterexamples: float = 0.03
     shift_labels: bool = True
     recast: float = 0.0
+    keep: float = 1.0
 
 
 VERIFIER_RECIPES = {

@@ -1,6 +1,8 @@
 """Which of an encoder's weights train, and how their changes go into a model folder."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 from torch import nn
@@ -45,6 +47,17 @@ def freeze_in_bf16(encoder: TorchEncoder) -> None:
     for module in encoder.modules():
         if isinstance(module, nn.Linear) and not module.weight.requires_grad:
             module.bfloat16()
+
+
+@contextmanager
+def keeping(share: float, model: nn.Module) -> Iterator[None]:
+    """Keep only this share of what happens to the weights meanwhile. An adapter's change is the
+    product of two factors, so just the one that starts at zero is drawn back."""
+    moving = [w for n, w in model.named_parameters() if w.requires_grad and ".lora_A" not in n]
+    starts = [(weight, weight.detach().clone()) for weight in moving if share < 1]
+    yield
+    for weight, start in starts:
+        weight.data.lerp_(start.to(weight.device), 1 - share)
 
 
 def encoder_changes(encoder: TorchEncoder) -> Tensors:

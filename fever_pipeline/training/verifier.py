@@ -36,6 +36,7 @@ from fever_pipeline.training.recipes import VerifierRecipe
 from fever_pipeline.training.tuning import (
     encoder_changes,
     freeze_in_bf16,
+    keeping,
     make_trainable,
     stacked_changes,
 )
@@ -168,18 +169,12 @@ class TrainableVerifier(nn.Module):
             return measured[-1]
 
         lengths = [self._length(each.graph) for each in train] if self._has_lengths else None
-        history = fit(
-            self,
-            train,
-            accuracy,
-            self._recipe.schedule,
-            accelerator,
-            out,
-            run_id,
-            lengths,
-            self._is_padded,
-        )
-        is_calibrated = measured and not history.checks_since_best
+        schedule, kept = self._recipe.schedule, self._recipe.keep
+        with keeping(kept, self):
+            history = fit(
+                self, train, accuracy, schedule, accelerator, out, run_id, lengths, self._is_padded
+            )
+        is_calibrated = measured and not history.checks_since_best and kept == 1
         return measured[-1] if is_calibrated else accuracy()
 
     @torch.no_grad()

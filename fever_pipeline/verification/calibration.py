@@ -53,10 +53,41 @@ class Risk:
 
 
 @dataclass(frozen=True)
+class BlendedOdds:
+    """The first look's `odds`, with each logit moved by its `weights` times the log-odds of the
+    second look's support."""
+
+    odds: Odds
+    weights: Triple
+
+    def applied(self, first: Verdict, second: Verdict) -> Verdict:
+        support = log_odds(second.support)
+        a, b, c = (own + w * support for own, w in zip(self.odds.bias, self.weights, strict=True))
+        return replace(self.odds, bias=(a, b, c)).applied(first)
+
+
+@dataclass(frozen=True)
+class Blend:
+    """Joins the calibrated verdicts that are in doubt with those of this other `model`."""
+
+    model: str
+    general: BlendedOdds
+    fever: BlendedOdds | None = None
+
+    def applied(self, first: Verdict, second: Verdict, evidence: Sequence[Sentence]) -> Verdict:
+        own = self.fever if is_fevers_corpus(evidence) else None
+        return (own or self.general).applied(first, second)
+
+
+@dataclass(frozen=True)
 class Calibration:
     general: Odds
     fever: Odds | None = None
     risk: Risk | None = None
+    second_look: Blend | None = None
+
+    def applied(self, verdict: Verdict, is_fevers: bool) -> Verdict:
+        return ((self.fever if is_fevers else None) or self.general).applied(verdict)
 
     @staticmethod
     def read(path: Path) -> "Calibration":
@@ -75,6 +106,11 @@ def log_shares(verdict: Verdict) -> list[float]:
     return [math.log(max(verdict.probabilities[label], _LEAST_SHARE)) for label in LABELS]
 
 
+def log_odds(share: float) -> float:
+    bounded = min(max(share, _LEAST_SHARE), 1 - _LEAST_SHARE)
+    return math.log(bounded / (1 - bounded))
+
+
 def worst_doubt(supports: Sequence[float]) -> float:
     """The risk of a text, for a verifier that has none fitted."""
     return 1 - min(supports)
@@ -83,16 +119,16 @@ def worst_doubt(supports: Sequence[float]) -> float:
 def risk_features(supports: Sequence[float]) -> Triple:
     """The worst doubt, the mean doubt and the length. With the last two, the fit can allow for a
     long answer's worst statement being worse by chance."""
-    doubts = [min(max(1 - each, _LEAST_SHARE), 1 - _LEAST_SHARE) for each in supports]
-    worst, mean = max(doubts), sum(doubts) / len(doubts)
-    return math.log(worst / (1 - worst)), math.log(mean / (1 - mean)), math.log(len(doubts))
+    doubts = [1 - each for each in supports]
+    return log_odds(max(doubts)), log_odds(sum(doubts) / len(doubts)), math.log(len(doubts))
 
 
 class Calibrated:
     def __init__(self, verifier: ModelVerifier, calibration: Calibration) -> None:
         self._verifier = verifier
         self._calibration = calibration
-        self.fingerprint = digest("calibrated", 1, verifier.fingerprint, asdict(calibration))
+        own = {name: each for name, each in asdict(calibration).items() if name != "second_look"}
+        self.fingerprint = digest("calibrated", 1, verifier.fingerprint, own)
 
     def load(self) -> None:
         self._verifier.load()
@@ -116,8 +152,7 @@ class Calibrated:
     def _fitted(self, verdict: Verdict, evidence: Sequence[Sentence]) -> Verdict:
         if not any(each.text for each in evidence):
             return replace(verdict, probabilities=NO_EVIDENCE.probabilities)
-        own = self._calibration.fever if is_fevers_corpus(evidence) else None
-        return (own or self._calibration.general).applied(verdict)
+        return self._calibration.applied(verdict, is_fevers_corpus(evidence))
 
 
 def _dot(weights: Sequence[float], values: Sequence[float]) -> float:

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from fever_pipeline.core.records import Label, Verdict
 
-_SURE_FROM = 0.8
+# Above this, a large model changed few verdicts for the better, at nearly twice the time.
+_SURE_FROM = 0.7
 
 
 def is_doubtful(verdict: Verdict) -> bool:
@@ -15,10 +16,10 @@ def overruled(first: Verdict, second: Verdict, has_two_labels: bool) -> Verdict:
     """The second's verdict. Where it says less than the first did, the first fills it in."""
     if has_two_labels:
         second = _with_three_labels(second, first)
-    is_vaguer = second.label is first.label and not second.deciding
-    marks = first if is_vaguer else second
+    if second.deciding or not first.deciding:
+        return second
     return replace(
-        second, deciding=marks.deciding, spans=marks.spans, source_says=marks.source_says
+        second, deciding=first.deciding, spans=first.spans, source_says=first.source_says
     )
 
 
@@ -30,7 +31,4 @@ def _with_three_labels(second: Verdict, first: Verdict) -> Verdict:
     if not any(shares.values()):
         return second
     label = second.label if second.label is Label.SUPPORTS else max(others, key=shares.__getitem__)
-    says = first.source_says if label is Label.REFUTES else None
-    label = Label.NOT_ENOUGH_INFO if label is Label.REFUTES and not says else label
-    probabilities = {**second.probabilities, **shares}
-    return replace(second, label=label, probabilities=probabilities, source_says=says)
+    return replace(second, label=label, probabilities={**second.probabilities, **shares})

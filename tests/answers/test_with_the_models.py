@@ -113,11 +113,7 @@ def test_a_statement_is_read_in_its_setting_and_its_wrong_words_are_marked(
     ("claim", "evidence"),
     [
         ("Saturn is a gas giant.", {"title": "Jupiter", "text": "It is a gas giant."}),
-        pytest.param(
-            "It has an airport.",
-            "It is a village in the hills.",
-            marks=pytest.mark.xfail(strict=True, reason="the verifier refutes it"),
-        ),
+        ("It has an airport.", "It is a village in the hills."),
         ("The Pro plan costs $30.", "The Basic plan costs $10."),
     ],
 )
@@ -125,7 +121,6 @@ def test_evidence_about_something_else_neither_supports_nor_refutes(claim, evide
     assert pipeline.check(claim, context=evidence).verdict.label is Label.NOT_ENOUGH_INFO
 
 
-@pytest.mark.xfail(strict=True, reason="the false sentence gets the true one refuted")
 def test_a_false_sentence_does_not_spoil_the_next(pipeline, tmp_path):
     (tmp_path / "terms.txt").write_text("Returns\n\nDelivery takes four days.")
     context = [

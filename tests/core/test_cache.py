@@ -40,20 +40,20 @@ def test_a_stages_input_is_part_of_its_key():
 
 def test_fingerprints_follow_weights_settings_and_runtime(tmp_path):
     model = shutil.copytree(MODELS / "verifier-default", tmp_path / "model")
-    seen = [Pipeline(verifier=model)._chain._verifier.fingerprint]
+    seen = [Pipeline(verifier=model)._chain.looks.first.fingerprint]
     for same in ("default", "hgrga"):
-        assert seen == [Pipeline(verifier=same)._chain._verifier.fingerprint]
+        assert seen == [Pipeline(verifier=same)._chain.looks.first.fingerprint]
     pairwise = shutil.copytree(FIXTURES / "format-1/verifier", tmp_path / "pairwise")
-    seen.append(Pipeline(verifier=pairwise)._chain._verifier.fingerprint)
+    seen.append(Pipeline(verifier=pairwise)._chain.looks.first.fingerprint)
     for folder, file in [(model, "model.safetensors"), (pairwise, "ranker/model.safetensors")]:
         (folder / file).write_bytes((folder / file).read_bytes()[:-2] + b"\1\2")
-        seen.append(Pipeline(verifier=folder)._chain._verifier.fingerprint)
+        seen.append(Pipeline(verifier=folder)._chain.looks.first.fingerprint)
     (model / "config.json").write_text(
         (model / "config.json").read_text().replace('"routing_rounds": 3', '"routing_rounds": 2')
     )
-    seen.append(Pipeline(verifier=model)._chain._verifier.fingerprint)
+    seen.append(Pipeline(verifier=model)._chain.looks.first.fingerprint)
     seen += [
-        Pipeline(**each)._chain._verifier.fingerprint
+        Pipeline(**each)._chain.looks.first.fingerprint
         for each in ({"preset": "fast"}, {"runtime": "torch"})
     ]
     settings = [{}, {"preset": "fast"}, {"runtime": "onnx"}, {"selector": "untrained"}]

@@ -16,6 +16,7 @@ from fever_pipeline import Claim, FeverError, Label, Pipeline, Sentence
 from fever_pipeline.models.folder import MODELS
 from fever_pipeline.models.spec import MINILM, MINILM_L2, EncoderSpec
 from fever_pipeline.scoring.gold import Gold
+from fever_pipeline.training.ablation import chosen_variants
 from fever_pipeline.training.cases import retrieved_case, varied, with_counterexamples
 from fever_pipeline.training.datasets import Case
 from fever_pipeline.training.loop import epoch_order, fit
@@ -24,6 +25,7 @@ from fever_pipeline.training.recipes import SelectorRecipe
 from fever_pipeline.training.sampling import balanced
 from fever_pipeline.training.schedule import Schedule
 from fever_pipeline.training.selector import PairwiseRanker, hinge
+from fever_pipeline.training.tuning import keeping
 from tests.support import DEMO_CLAIMS, fever, read_rows, refusal, start, wait_until
 from tests.wikis import free_port
 
@@ -215,6 +217,24 @@ def test_ablation_has_every_variant():
     assert all(
         low <= mean <= high for mean, low, high in (row["label_accuracy"] for row in rows.values())
     )
+
+
+def test_a_share_of_the_change_is_kept():
+    model = torch.nn.ModuleDict({name: torch.nn.Linear(1, 1) for name in ("lora_A", "lora_B")})
+    model = torch.nn.ModuleDict({"layer": model})
+    before = [weight.item() for weight in model.parameters()]
+    with keeping(0.25, model):
+        for weight in model.parameters():
+            weight.data += 4
+    moved = [w.item() - start for w, start in zip(model.parameters(), before, strict=True)]
+    assert moved == pytest.approx([4, 4, 1, 1])
+
+
+def test_an_ablation_can_be_of_some_variants():
+    names = [each.name for each in chosen_variants(["mean aggregator"], [])]
+    assert names == ["HGRGA", "mean aggregator"]
+    with pytest.raises(FeverError, match="homogeneous graph"):
+        chosen_variants(["homogenous"], [])
 
 
 class Drifting(torch.nn.Module):

@@ -7,9 +7,16 @@ import torch
 from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
 
 from fever_pipeline import FeverError, Label, Outcome, Pipeline, Verdict
-from fever_pipeline.models.spec import DEBERTA, DEBERTA_XSMALL, MINILM, EncoderSpec
+from fever_pipeline.models.spec import (
+    DEBERTA,
+    DEBERTA_XSMALL,
+    DEBERTA_ZERO_SHOT,
+    MINILM,
+    EncoderSpec,
+)
+from fever_pipeline.verification.second_look import is_doubtful
 from tests.doubles import Stages
-from tests.support import fever, refusal
+from tests.support import ROOT, fever, read_rows, refusal
 
 pytestmark = pytest.mark.slow
 
@@ -104,6 +111,19 @@ def test_after_two_labels_the_first_look_says_whether_it_is_refuted(tmp_path):
     (verdict,) = pipeline.verify(CLAIM, EVIDENCE)
     assert verdict.label is Label.REFUTES
     assert verdict.confidence == pytest.approx(max(shares) * 6 / 7, abs=1e-3)
+
+
+def test_accurate_is_the_default_but_for_the_claims_in_doubt():
+    rows = read_rows(ROOT / "data/contrast-dev.jsonl")[:40]
+    given = [row["claim"] for row in rows], [[each[2] for each in row["evidence"]] for row in rows]
+    firsts, blended = (Pipeline(preset=name).verify(*given) for name in ("default", "accurate"))
+    assert {is_doubtful(each) for each in firsts} == {True, False}
+    for first, verdict in zip(firsts, blended, strict=True):
+        assert (verdict.verified_by == DEBERTA_ZERO_SHOT) is is_doubtful(first)
+        assert (verdict.probabilities != first.probabilities) is is_doubtful(first)
+        assert verdict.deciding == first.deciding
+        assert bool(verdict.spans) is (verdict.label is not Label.SUPPORTS)
+    assert Pipeline(verifier="accurate").verify(*given) == blended
 
 
 def test_the_multilingual_preset_checks_what_the_default_leaves(pipeline):
