@@ -128,6 +128,8 @@ def _with_summary(row: Row) -> Row:
     summary: Row = {}
     if "probabilities" in row:
         summary["predicted_confidence"] = row["probabilities"][row["predicted_label"]]
+        # Few rows have it, and the first row decides the columns.
+        summary["misquoted"] = row.get("misquoted")
     if "sentences" in row and "predicted_evidence" in row:
         summary["predicted_evidence_text"] = "\n".join(
             each.titled_text for each in sentences(row["sentences"])

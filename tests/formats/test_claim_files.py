@@ -12,6 +12,7 @@ import pytest
 from fever_pipeline import FeverError
 from fever_pipeline.formats import parsers
 from fever_pipeline.formats.claim_file import ClaimFile, ReadOptions
+from fever_pipeline.formats.output import write_rows as write_output
 from fever_pipeline.scoring.parsers import gold as gold_row
 from tests.support import CASES, CHEAP, fever, read_rows, refusal, write_rows
 
@@ -190,6 +191,13 @@ def test_standard_streams_and_own_sentences():
         *("close_call", "spans", "source_says"),
     }
     assert (written["sentences"], written["needs_review"]) == (["Mine."], True)
+
+
+def test_a_table_shows_a_misquotation_in_any_row(tmp_path):
+    verdict = {"predicted_label": "REFUTES", "probabilities": {"REFUTES": 1.0}}
+    write_output(tmp_path / "out.csv", [verdict, verdict | {"misquoted": "speaker"}], [])
+    rows = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
+    assert [row["misquoted"] for row in rows] == ["", "speaker"]
 
 
 def test_output_never_overwrites_the_input(tmp_path):
