@@ -1,4 +1,5 @@
-"""One row cannot show that it is the highest, or the only one. So it is given its whole column."""
+"""Which of a table a claim is judged by: the rows that it names, and for "highest" or "only" their
+whole column, since one row cannot show that."""
 
 import re
 from collections.abc import Sequence
@@ -14,12 +15,29 @@ _NO_SUPERLATIVE = re.compile(
 )
 _FIGURE = re.compile(r"[^\w-]{0,3}(-?\d[\d,]*(?:\.\d+)?) ?[^\d]{0,12}")
 _COLUMN_CHARACTERS = 500
+_BEYOND_ONE_ROW = re.compile(r"(?i)\b(?:others?|than|all|any|every|each|same|next|previous|both)\b")
+_NUMBERS = terms("zero one two three four five six seven eight nine ten eleven twelve")
+
+
+def without_other_rows(claim: str, sentences: Sequence[Sentence]) -> list[Sentence]:
+    """Where the claim names a row, its neighbours only offer figures that are not its own."""
+    if _BEYOND_ONE_ROW.search(claim) or _is_over_all(claim):
+        return list(sentences)
+    claimed = set(terms(claim))
+    claimed |= {str(number) for number, word in enumerate(_NUMBERS) if word in claimed}
+    rows = {}
+    for each in sentences:
+        if each.quote and len(cells := _cells(each.text)) > 1:
+            column, name = next(iter(cells.items()))
+            rows[each] = (each.page, column), set() < set(terms(name)) <= claimed
+    named = {table for table, is_named in rows.values() if is_named}
+    return [s for s in sentences if s not in rows or rows[s][1] or rows[s][0] not in named]
 
 
 def with_column(claim: str, evidence: Sequence[Sentence], pages: Sequence[Page]) -> list[Sentence]:
     """The first row of the evidence that the claim names says how it stands among the others."""
     result = list(evidence)
-    if not _OVER_ALL.search(_NO_SUPERLATIVE.sub("", claim)):
+    if not _is_over_all(claim):
         return result
     claimed, by_id = set(terms(claim)), {page.id: page for page in pages}
     for position, row in enumerate(evidence):
@@ -30,6 +48,10 @@ def with_column(claim: str, evidence: Sequence[Sentence], pages: Sequence[Page])
             result[position] = replace(row, text=f"{row.text}. {column}" if column else row.text)
             break
     return result
+
+
+def _is_over_all(claim: str) -> bool:
+    return bool(_OVER_ALL.search(_NO_SUPERLATIVE.sub("", claim)))
 
 
 def _column(cells: dict[str, str], claimed: set[str], page: Page) -> str:

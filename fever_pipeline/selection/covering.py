@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from fever_pipeline.core.records import MAX_EVIDENCE, Claim, Sentence
 from fever_pipeline.corpus.pages import Page
+from fever_pipeline.selection.columns import without_other_rows
 from fever_pipeline.selection.neighbours import neighbours
 from fever_pipeline.selection.ranking import without_lead_ins
 from fever_pipeline.text.normal_forms import terms
@@ -43,7 +44,8 @@ def covering(claim: Claim, ranked: Sequence[Sentence], pages: Sequence[Page]) ->
     more = [sentences[i] for i in found if i not in read]
     lead = [*first[:1], *neighbours(first[:1], pages), *first[1:], *more[:1]]
     order = [*lead, *_counterparts(claim, lead, sentences), *more[1:], *ranked]
-    chosen = without_lead_ins(list(_distinct(claim, order)), MAX_EVIDENCE)
+    kept = without_other_rows(claim.text, list(_distinct(claim, order)))
+    chosen = without_lead_ins(kept, MAX_EVIDENCE)
     return list(_with_falling_scores(chosen, scores))
 
 

@@ -45,7 +45,7 @@ class RankingSelector:
     @property
     def fingerprint(self) -> str:
         parts = asdict(self._sizes), self._ranker.fingerprint, self._corpus.fingerprint
-        return digest("selector", 8, *parts)
+        return digest("selector", 9, *parts)
 
     def load(self) -> None:
         self._ranker.scores([[("A claim.", "A sentence.")]])
