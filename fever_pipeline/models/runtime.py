@@ -17,7 +17,7 @@ from fever_pipeline.models.spec import Encoder, EncoderSpec
 DEVICES = ("auto", "cpu", "cuda", "mps")
 CPU_RUNTIMES = ("int8", "onnx", "torch")
 # Raise it whenever the exported graph or its int8 samples change.
-_GRAPH_VERSION = 2
+_GRAPH_VERSION = 3
 
 
 @dataclass(frozen=True)

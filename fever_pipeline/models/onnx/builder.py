@@ -1,5 +1,7 @@
-"""A thin way to write an ONNX graph, and its one tuned operation: an int8 dense layer."""
+"""A thin way to write an ONNX graph, and its tuned operations: products in int8."""
 
+from collections.abc import Callable
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +19,17 @@ _RUNTIME_DOMAIN = "com.microsoft"
 _WEIGHT_LEVELS = 63
 
 
+def in_int8(matrices: Array) -> tuple[Array, Array]:
+    """Their levels, and a row with the size of a level in each column."""
+    steps = np.maximum(abs(matrices).max(-2, keepdims=True), 1e-8) / _WEIGHT_LEVELS
+    return np.ascontiguousarray(np.rint(matrices / steps).astype(np.int8)), steps
+
+
 class GraphBuilder:
     def __init__(self) -> None:
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []
+        self._names = map("n{}".format, count())
 
     def constant(self, value: Any) -> str:
         array = np.asarray(value)
@@ -31,34 +40,46 @@ class GraphBuilder:
     def op(self, kind: str, *inputs: Any, domain: str = "", **attributes: Any) -> str:
         """Add a node. An input is an earlier result's name, or a value."""
         names = [each if isinstance(each, str) else self.constant(each) for each in inputs]
-        result = f"n{len(self._nodes)}"
+        result = next(self._names)
         self._nodes.append(helper.make_node(kind, names, [result], domain=domain, **attributes))
         return result
+
+    def for_each(self, body: Callable[..., str], *inputs: Any) -> str:
+        """The stacked results of `body` on the inputs' first slices, their second, and so on."""
+        around, self._nodes = self._nodes, []
+        slices = [next(self._names) for _ in inputs]
+        result = body(*slices)
+        *given, made = map(helper.make_empty_tensor_value_info, [*slices, result])
+        graph, self._nodes = helper.make_graph(self._nodes, result, given, [made]), around
+        return self.op("Scan", *inputs, body=graph, num_scan_inputs=len(inputs))
 
     def gelu(self, x: str) -> str:
         return self.op("Gelu", x, domain=_RUNTIME_DOMAIN)
 
-    def dense(self, x: str, weight: Array, bias: Array, samples: Array | None) -> str:
+    def int8_product(self, x: str, levels: Any, steps: Any, bias: Any = "") -> str:
+        return self.op("DynamicQuantizeMatMul", x, levels, steps, "", bias, domain=_RUNTIME_DOMAIN)
+
+    def dense(
+        self, x: str, weight: Array, bias: Array, samples: Array | None, by_token: bool
+    ) -> str:
         """x @ weight.T + bias; in int8 if there are `samples` of x to set the scales by.
 
         Plain int8 spends its range on a few huge channels and tokens, and costs DeBERTa ten
         points. So each channel is centred, half of its size moves into the weights (SmoothQuant),
-        and each token is scaled on its own.
+        and with `by_token` each token is scaled on its own.
         """
         if samples is None:
             return self.op("Add", self.op("MatMul", x, np.ascontiguousarray(weight.T)), bias)
         centre, spread = np.median(samples, axis=0), samples.std(axis=0)
         spread = np.maximum(spread, np.median(spread))
         smoothing = np.sqrt(spread / np.maximum(weight.std(axis=0), 1e-6))
-        smoothed = (weight * smoothing).T
-        steps = np.maximum(abs(smoothed).max(0), 1e-8) / _WEIGHT_LEVELS
-        levels = np.ascontiguousarray(np.rint(smoothed / steps).astype(np.int8))
-        x = self.op("Mul", self.op("Sub", x, centre), 1 / smoothing)
+        levels, (steps,) = in_int8((weight * smoothing).T)
+        x, bias = self.op("Mul", self.op("Sub", x, centre), 1 / smoothing), bias + weight @ centre
+        if not by_token:
+            return self.int8_product(x, levels, steps, bias)
         peaks = self.op("Add", self.op("ReduceMax", self.op("Abs", x), axes=[-1]), 1e-12)
-        y = self.op(
-            "DynamicQuantizeMatMul", self.op("Div", x, peaks), levels, steps, domain=_RUNTIME_DOMAIN
-        )
-        return self.op("Add", self.op("Mul", y, peaks), bias + weight @ centre)
+        y = self.int8_product(self.op("Mul", x, self.op("Reciprocal", peaks)), levels, steps)
+        return self.op("Add", self.op("Mul", y, peaks), bias)
 
     def save(self, path: Path, inputs: list[str], output: str, shape: list[int | str]) -> None:
         """Write the graph, with its weights in a file beside it that the runtime can map."""

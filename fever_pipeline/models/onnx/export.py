@@ -6,7 +6,7 @@ only the positions in reach, and finishes [CLS] alone unless `all_tokens` are wa
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from onnx import TensorProto
 from fever_pipeline.core.progress import progress
 from fever_pipeline.core.storage import RESOURCES
 from fever_pipeline.models.folder import Tensors
-from fever_pipeline.models.onnx.builder import Array, GraphBuilder
+from fever_pipeline.models.onnx.builder import Array, GraphBuilder, in_int8
 from fever_pipeline.models.spec import EncoderSpec
 from fever_pipeline.models.tokens import MAX_TOKENS
 from fever_pipeline.models.torch_encoder import TorchEncoder
@@ -60,7 +60,7 @@ def _sample_inputs(
 
 
 class _EncoderGraph(GraphBuilder):
-    """States are (tokens, width); inside attention, (heads, tokens, head width)."""
+    """States are (tokens, width); inside attention, (heads, tokens, head width) or one head's."""
 
     def __init__(
         self,
@@ -102,16 +102,16 @@ class _EncoderGraph(GraphBuilder):
         return self._normalise(embeddings.LayerNorm, states)
 
     def _layer(self, layer: Any, states: str, first_only: bool) -> str:
-        context = self._attention(layer.attention.self, states)
-        if first_only:
-            context, states = self._first(context), self._first(states)
+        context = self._attention(layer.attention.self, states, first_only)
+        states = self._first(states) if first_only else states
         attended = self.op("Add", self._dense(context, layer.attention.output.dense), states)
         states = self._normalise(layer.attention.output.LayerNorm, attended)
         hidden = self.gelu(self._dense(states, layer.intermediate.dense))
-        fed = self.op("Add", self._dense(hidden, layer.output.dense), states)
+        # Only here do tokens differ enough in size to repay a scale for each.
+        fed = self.op("Add", self._dense(hidden, layer.output.dense, by_token=True), states)
         return self._normalise(layer.output.LayerNorm, fed)
 
-    def _attention(self, attention: Any, states: str) -> str:
+    def _attention(self, attention: Any, states: str, first_only: bool) -> str:
         suffix = "_proj" if self._is_deberta else ""
         projections = [getattr(attention, name + suffix) for name in ("query", "key", "value")]
         head_width = projections[0].out_features // self._heads
@@ -120,53 +120,72 @@ class _EncoderGraph(GraphBuilder):
         )
         joined = self.op("Transpose", joined, perm=[1, 2, 0, 3])
         query, key, value = (self.op("Gather", joined, part) for part in range(3))
-        scale = 1 / math.sqrt(head_width * (3 if self._is_deberta else 1))
-        scores = self.op("Mul", self._dot(query, key), scale)
         if self._is_deberta:
-            to_position = self._position_scores(query, attention.key_proj, self._falling, scale)
-            from_position = self._position_scores(key, attention.query_proj, self._rising, scale)
-            from_position = self.op("Transpose", from_position, perm=[0, 2, 1])
-            scores = self.op("Add", self.op("Add", scores, to_position), from_position)
-        weights = self.op("Softmax", scores, axis=-1)
-        context = self.op("Transpose", self.op("MatMul", weights, value), perm=[1, 0, 2])
-        return self.op("Reshape", context, [-1, self._heads * head_width])
+            context = self._disentangled(attention, query, key, value, head_width)
+        else:
+            query = self._first(query) if first_only else query
+            scores = self.op("MatMul", query, self.op("Transpose", key, perm=[0, 2, 1]))
+            context = self._mixed(self.op("Mul", scores, 1 / math.sqrt(head_width)), value)
+        context = self.op("Transpose", context, perm=[1, 0, 2])
+        context = self.op("Reshape", context, [-1, self._heads * head_width])
+        return self._first(context) if first_only else context
+
+    def _disentangled(self, attention: Any, query: str, key: str, value: str, width: int) -> str:
+        """DeBERTa's attention, a head at a time, so that its scores stay in the core's cache."""
+        scale = 1 / math.sqrt(3 * width)
+        keys = self._position_table(attention.key_proj, self._distances[::-1], scale)
+        queries = self._position_table(attention.query_proj, self._distances, scale)
+
+        def head(query: str, key: str, value: str, *tables: str) -> str:
+            to_position = self._position_scores(query, tables[: len(keys)])
+            from_position = self.op("Transpose", self._position_scores(key, tables[len(keys) :]))
+            scores = self.op("Mul", self.op("MatMul", query, self.op("Transpose", key)), scale)
+            scores = self.op("Add", self.op("Add", to_position, from_position), scores)
+            return self._mixed(scores, value)
+
+        return self.for_each(head, query, key, value, *keys, *queries)
+
+    def _mixed(self, scores: str, value: str) -> str:
+        return self.op("MatMul", self.op("Softmax", scores, axis=-1), value)
 
     def _index_relative_positions(self) -> None:
-        """For n tokens, the embedding of each distance from 1 - n up, and from n - 1 down: 2n of
-        them, of which the last only fills the row."""
+        """The embedding of each distance, rising, and for n tokens the 2n in `reach`: from 1 - n,
+        with a last one that only fills the row."""
         encoder, n = self._model.encoder, self._length
         span = encoder.rel_embeddings.num_embeddings // 2
         buckets = encoder.get_rel_pos(torch.zeros(1, MAX_TOKENS + 1, 1))[0]
         table = (buckets + span).clamp(0, 2 * span - 1).numpy()
-        rising = np.concatenate([table[0, :0:-1], table[:, 0]])
-        reach = self.op("Sub", [MAX_TOKENS + 1], n), self.op("Add", [MAX_TOKENS + 1], n)
-        self._rising = self.op("Slice", rising, *reach)
-        self._falling = self.op("Slice", rising[::-1].copy(), *reach)
-        self._first_score = self.op("Sub", n, [1])
-        skewed_width = self.op("Add", n, self._first_score)
-        self._last_score = self.op("Add", self._first_score, self.op("Mul", n, skewed_width))
-        self._skewed_shape = self.op("Concat", [self._heads], n, skewed_width, axis=0)
+        self._distances = np.concatenate([table[0, :0:-1], table[:, 0]])
+        self._reach = self.op("Sub", [MAX_TOKENS + 1], n), self.op("Add", [MAX_TOKENS + 1], n)
+        first_score = self.op("Sub", n, [1])
+        skewed_width = self.op("Add", n, first_score)
+        self._skewed = first_score, self.op("Add", first_score, self.op("Mul", n, skewed_width))
+        self._skewed_shape = self.op("Concat", n, skewed_width, axis=0)
 
-    def _position_scores(self, content: str, projection: Any, distances: str, scale: float) -> str:
+    def _position_table(self, projection: Any, distances: Array, scale: float) -> tuple[Array, ...]:
+        """(heads, head width, distances), whole or as int8 levels and their steps."""
+        projected = scale * projection(self._model.encoder.get_rel_embedding()).numpy()[distances]
+        table = np.ascontiguousarray(projected.T).reshape(self._heads, -1, len(distances))
+        return in_int8(table) if self._samples else (table,)
+
+    def _position_scores(self, content: str, table: Sequence[str]) -> str:
         """Each token against its distance to each other. Reading the rows one shorter shifts each
         by one, which lines the distances up without a lookup for every pair."""
-        projected = scale * projection(self._model.encoder.get_rel_embedding())
-        by_head = projected.view(len(projected), self._heads, -1).transpose(0, 1).contiguous()
-        scores = self._dot(content, self.op("Gather", by_head.numpy(), distances, axis=1))
-        flat = self.op("Reshape", scores, [self._heads, -1])
-        flat = self.op("Slice", flat, self._first_score, self._last_score, [1])
+        matrix, *steps = (self.op("Slice", each, *self._reach, [1]) for each in table)
+        if steps:
+            scores = self.int8_product(content, matrix, *steps)
+        else:
+            scores = self.op("MatMul", content, matrix)
+        flat = self.op("Slice", self.op("Reshape", scores, [-1]), *self._skewed)
         return self.op(
-            "Slice", self.op("Reshape", flat, self._skewed_shape), [0], self._length, [2]
+            "Slice", self.op("Reshape", flat, self._skewed_shape), [0], self._length, [1]
         )
 
-    def _dot(self, rows: str, others: str) -> str:
-        return self.op("MatMul", rows, self.op("Transpose", others, perm=[0, 2, 1]))
-
-    def _dense(self, x: str, *layers: Any) -> str:
+    def _dense(self, x: str, *layers: Any, by_token: bool = False) -> str:
         weight = torch.cat([layer.weight for layer in layers]).numpy()
         bias = torch.cat([layer.bias for layer in layers]).numpy()
         samples = self._samples.get(layers[0])
-        return self.dense(x, weight, bias, np.concatenate(samples) if samples else None)
+        return self.dense(x, weight, bias, np.concatenate(samples) if samples else None, by_token)
 
     def _normalise(self, norm: Any, x: str) -> str:
         return self.op(
@@ -174,4 +193,4 @@ class _EncoderGraph(GraphBuilder):
         )
 
     def _first(self, states: str) -> str:
-        return self.op("Slice", states, [0], [1], [0])
+        return self.op("Slice", states, [0], [1], [-2])
