@@ -4,6 +4,7 @@ With `--device cuda` it checks a GPU instead: the default preset's rate, and tha
 the CPU's. The exit status is 1 if either falls short.
 """
 
+import compileall
 import statistics
 import sys
 import time
@@ -27,6 +28,7 @@ from benchmarks.harness import (
     write,
 )
 from fever_pipeline import Claim, Pipeline
+from fever_pipeline.core.storage import RESOURCES
 from fever_pipeline.scoring.figures import headline
 
 _SHARE_CLAIMS, _STARTS = 32, 9
@@ -80,6 +82,8 @@ def main(
 
 def _start_up(index: Path, file: Path) -> None:
     """In turns, so that both meet the same noise."""
+    # As pip does on installing, unless the install is editable.
+    compileall.compile_dir(RESOURCES.parent, quiet=1)
     turns = [
         (
             fever("check", row["claim"], "--index", index, "--no-cache").seconds,

@@ -10,7 +10,6 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import psutil
 from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
@@ -80,6 +79,8 @@ def _put_in_place(partial: Path, final: Path) -> None:
 def _remove_abandoned(final: Path) -> None:
     """Delete what killed processes left on their way to this name."""
     for partial in final.parent.glob(f".{glob.escape(final.name)}.*.partial"):
+        import psutil  # Seldom needed, and every command imports this module.
+
         writer = partial.name.split(".")[-2]
         if writer.isdecimal() and not psutil.pid_exists(int(writer)):
             if partial.is_dir():

@@ -1,6 +1,7 @@
 """A cheap first cut of a claim's sentences, so that the ranker reads few."""
 
 from collections.abc import Container, Sequence
+from functools import lru_cache
 
 from rank_bm25 import BM25Plus
 
@@ -13,17 +14,22 @@ from fever_pipeline.text.normal_forms import terms
 _PAGE_RANK_BONUS = (1.0, 0.55, 0.25, 0.1)
 _LEAD_BONUS = 0.6
 _NEIGHBOUR_SHARE, _PASSAGE_SHARE = 0.25, 0.4
+# A claim's pages are shortlisted by the retriever and again by the selector.
+_sentence_terms = lru_cache(8192)(terms)
 
 
 class Bm25Shares:
     """Gives each text's BM25 score for a query's terms, as a share of the best. It is quicker to
-    make if told the `only` terms that will be asked for."""
+    make over sentences if told the `only` terms that will be asked for."""
 
     def __init__(self, texts: Sequence[str], only: Container[str] | None = None) -> None:
         # BM25Okapi can put a non-match first among few texts. Neither takes empty ones.
-        documents = [terms(text) or [""] for text in texts]
-        if only is not None:
-            documents = [[term if term in only else "" for term in each] for each in documents]
+        if only is None:
+            documents = [terms(text) or [""] for text in texts]
+        else:
+            documents = [
+                [t if t in only else "" for t in _sentence_terms(s) or [""]] for s in texts
+            ]
         self._bm25 = BM25Plus(documents, b=0.3, delta=0) if documents else None
 
     def __call__(self, query: Sequence[str]) -> list[float]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, Field, TypeAdapter, WrapSerializer
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, WrapSerializer
 
 from fever_pipeline.core.records import (
     LABELS,
@@ -53,6 +53,9 @@ SENTENCES: TypeAdapter[Sequence[Sentence]] = TypeAdapter(Sentences)
 
 
 class _Fields(BaseModel):
+    # A command uses few of these, and building them all would slow its start.
+    model_config = ConfigDict(defer_build=True)
+
     def row(self) -> Row:
         return self.model_dump(mode="json", exclude_unset=True)
 

@@ -2,7 +2,7 @@
 
 import re
 import runpy
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,8 @@ _PART = rf"(?:(?!{_ENDING})[^\W_][\u0300-\u036f]*)+"
 _SHORTENED = r"(?:[^\W\d_]\.){2,}|(?:[A-Z]|[DJMS][rst]|Mrs|Bros|Co|Corp|Inc|Ltd)\.(?!\w)"
 _JOINT = rf"(?!{_ENDING})[.&'\u2019]|(?<=\d)[,:/](?=\d)"
 _TOKEN = re.compile(rf"({_ENDING}|{_SHORTENED}|{_PART}(?:(?:{_JOINT}){_PART})*)|\S")
+# The selector looks for names in the sentences that the retriever has just looked in.
+_REMEMBERED_TEXTS = 256
 
 
 class Word(NamedTuple):
@@ -24,13 +26,14 @@ class Word(NamedTuple):
     is_small: bool
 
 
-def words(text: str) -> list[Word]:
+@lru_cache(_REMEMBERED_TEXTS)
+def words(text: str) -> tuple[Word, ...]:
     small = _stop_words()
-    return [
+    return tuple(
         Word(word, position, token.start(), word.lower() in small)
         for position, token in enumerate(_TOKEN.finditer(text))
         if (word := token[1])
-    ]
+    )
 
 
 @cache

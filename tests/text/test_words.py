@@ -19,7 +19,7 @@ from fever_pipeline.text.words import words
 def test_they_are_those_that_spacy_finds(text):
     tokens = spacy.blank("en")(text)
     theirs = [(t.text, t.i, t.idx, t.is_stop) for t in tokens if any(map(str.isalnum, t.text))]
-    assert words(text) == theirs
+    assert list(words(text)) == theirs
 
 
 def test_no_letter_is_lost_and_each_word_is_where_it_says():

@@ -25,6 +25,9 @@ class Words:
     def __init__(self, support):
         self.support, self.read = support, []
 
+    def load(self):
+        pass
+
     def tokens_beside(self, claim):
         return 400
 

@@ -7,7 +7,7 @@ import json
 import logging
 import shutil
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,7 @@ from fever_pipeline.models.tokens import PairTokenizer
 
 _log = logging.getLogger(__name__)
 _GRAPH = "encoder.onnx"
+_HEAD_START_SECONDS = 0.012
 
 
 class _DamagedExportError(FeverError):
@@ -94,8 +95,10 @@ class OnnxEncoder:
         if not folder.exists():
             raise _DamagedExportError(f"{folder} was removed. Run the command again.")
         self._pool = ThreadPoolExecutor(usable_cores())
-        # The graph and the vocabulary each take a while to load, so they load side by side.
+        # The graph and the vocabulary each take a while to load, so they load side by side. The
+        # graph needs Python's lock only at first, and the vocabulary holds it throughout.
         opening = self._pool.submit(_open_session, folder)
+        wait([opening], _HEAD_START_SECONDS)
         self._tokenize = PairTokenizer(spec)
         self._session = opening.result()
         self.width: int = self._session.get_outputs()[0].shape[1]

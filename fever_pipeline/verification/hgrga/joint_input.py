@@ -66,6 +66,7 @@ class JointInput:
         self._spec = spec
         self._with_tokens = with_tokens
         self.layout = lru_cache(_REMEMBERED_GRAPHS)(self._layout)
+        self._claim_tokens = lru_cache(_REMEMBERED_GRAPHS)(self._tokenize_claim)
         self._tokens_of = lru_cache(_REMEMBERED_TEXTS)(self._tokenize)
 
     def graphs(
@@ -88,7 +89,8 @@ class JointInput:
         return [[] for _ in range(len(graph.sentences) + 1)]
 
     def tokens_beside(self, claim: Claim) -> int:
-        return evidence_room(self._spec, len(self._claim_tokens(self._graph(claim, ()))))
+        graph = self._graph(claim, ())
+        return evidence_room(self._spec, len(self._claim_tokens(graph.claim, graph.setting)))
 
     def tokens(self, evidence: Sequence[Sentence]) -> int:
         titles = {each.title for each in evidence if each.title}
@@ -108,17 +110,13 @@ class JointInput:
         return whole.only(list(first_of_text.values()))
 
     def _layout(self, graph: Graph) -> Layout:
-        claim = self._claim_tokens(graph)
+        claim = self._claim_tokens(graph.claim, graph.setting)
         pieces = self._pieces(graph, evidence_room(self._spec, len(claim)))
-        # One token stands in for each part, to learn where the encoder's own marks go.
-        frame = self._tokenizer.frame(*self._tokenizer.cut(["a", "a"], [1, 1]))
         parts = iter([pieces, [claim]])
         tokens: list[Token] = []
         nodes: list[int] = []
         types: list[int] = []
-        for mark, kind, is_mark in zip(
-            frame.ids, frame.type_ids, frame.special_tokens_mask, strict=True
-        ):
+        for mark, kind, is_mark in self._frame:
             part = [[Token(mark)]] if is_mark else next(parts)
             for number, piece in enumerate(part, 1):
                 tokens += piece
@@ -127,16 +125,13 @@ class JointInput:
         ids = tuple(token.id for token in tokens)
         return Layout(NodeTokens(ids, tuple(types), tuple(nodes), self._with_tokens), tokens)
 
-    def _claim_tokens(self, graph: Graph) -> list[Token]:
+    def _tokenize_claim(self, claim: str, setting: str) -> list[Token]:
         """The claim is whole, and of a long setting the end is kept."""
-        spelled, origins = _spelled_out(graph.claim)
+        spelled, origins = _spelled_out(claim)
         (own,) = self._tokenizer.claims([spelled], with_offsets=True)
         spare = evidence_room(self._spec, len(own)) - _LEAST_EVIDENCE_TOKENS
-        setting = self._tokens_of(graph.setting)[-max(2, min(_SETTING_TOKENS, spare)) :]
-        return [
-            *(Token(each.id) for each in setting),
-            *_placed(own, 0, origins),
-        ]
+        kept = self._tokens_of(setting)[-max(2, min(_SETTING_TOKENS, spare)) :]
+        return [*(Token(each.id) for each in kept), *_placed(own, 0, origins)]
 
     def _pieces(self, graph: Graph, room: int) -> list[list[Token]]:
         """Each sentence's tokens, with a title written once, before its first sentence. Where they
@@ -145,7 +140,7 @@ class JointInput:
         for number, sentence in enumerate(graph.sentences, 1):
             title = self._title_tokens(sentence.title) if sentence.title != previous else []
             own = self._tokens_of(closed(sentence.text))
-            pieces.append([*title, *(token._replace(node=number) for token in own)])
+            pieces.append([*title, *(Token(t.id, number, t.start, t.end) for t in own)])
             previous = sentence.title
         longest = min(room, max(map(len, pieces)))
         while sum(min(len(piece), longest) for piece in pieces) > room:
@@ -160,6 +155,12 @@ class JointInput:
         spelled, origins = _spelled_out(text)
         (own,) = self._tokenizer.cut([spelled], [EVIDENCE_TOKENS], with_offsets=True)
         return _placed(own, None, origins)
+
+    @cached_property
+    def _frame(self) -> list[tuple[int, int, int]]:
+        """One token stands in for each part, to learn where the encoder's own marks go."""
+        frame = self._tokenizer.frame(*self._tokenizer.cut(["a", "a"], [1, 1]))
+        return list(zip(frame.ids, frame.type_ids, frame.special_tokens_mask, strict=True))
 
     @cached_property
     def _tokenizer(self) -> TextTokenizer:

@@ -50,11 +50,11 @@ _Words = list[tuple[Span, float]]
 
 
 def _word_shares(text: str, tokens: Sequence[tuple[Token, float]]) -> _Words:
-    by_character = np.zeros(len(text) + 1)
+    by_character = [0.0] * (len(text) + 1)
     for token, share in tokens:
-        by_character[token.start : token.end] = share
+        by_character[token.start : token.end] = [share] * (token.end - token.start)
     words = (match.span() for match in _WORD.finditer(text))
-    return [(Span(start, end), float(by_character[start:end].max())) for start, end in words]
+    return [(Span(start, end), max(by_character[start:end])) for start, end in words]
 
 
 def _highest(words: _Words) -> float:

@@ -80,8 +80,9 @@ class HgrgaVerifier:
             return with_empty_graphs(graphs, [])
         if not isinstance(self._input, JointInput):
             return self._model.verdicts(graphs)
+        encoder = self._encoder  # First, since the tokenizer loads beside it.
         layouts = list(map(self._input.layout, readable))
-        encoded = self._encoder.encode_nodes([each.sequence for each in layouts])
+        encoded = encoder.encode_nodes([each.sequence for each in layouts])
         verdicts = self._of_nodes(readable, encoded)
         if marker := self._marker:
             tokens = (each.tokens for each in layouts)
