@@ -14,8 +14,8 @@ from fever_pipeline.core.errors import FeverError
 from fever_pipeline.documents.blocks import Block, Document, Kind
 from fever_pipeline.formats.decoding import decode
 from fever_pipeline.formats.rows import MAX_NESTING
+from fever_pipeline.text.normal_forms import keys_apart
 
-_KEY_JOINT = re.compile(r"_+|(?<=[a-z])(?=[A-Z][a-z])")
 _NAME_KEY = re.compile(r"(?i)(?:^|[_ ]|(?<=[a-z]))(?:name|title|label)$")
 _NAME_LENGTHS = range(1, 80)
 _LONGEST_LITERAL = 1 << 20
@@ -146,4 +146,4 @@ def _as_written(value: Any) -> str:
 
 
 def _in_words(key: Any) -> str:
-    return _KEY_JOINT.sub(" ", str(key)).strip()
+    return keys_apart(str(key)).strip()

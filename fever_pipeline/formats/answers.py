@@ -42,6 +42,7 @@ def field_names(given: Sequence[str]) -> dict[str, str]:
 
 
 def answer(row: Row, names: FieldNames | None = None) -> Answer:
+    """`names` is None where the user has no way to give any."""
     fields = by_field_key(row)
     found = from_messages(parse_cell(fields["messages"])) if fields.get("messages") else {}
     for ours, columns in COLUMNS.items():
@@ -55,9 +56,10 @@ def answer(row: Row, names: FieldNames | None = None) -> Answer:
                 _unjoined(fields[column]) if column == "retrieval_context" else fields[column]
             )
         elif ours not in found and ours != "question":
+            naming = "" if names is None else f", or name it with --field {ours}=NAME"
             raise RowError(
                 f"there is no `{columns[0] if is_deepeval else ours}` among the fields "
-                f"({', '.join(list(row)[:8])}). Add one, or name it with --field {ours}=NAME."
+                f"({', '.join(list(row)[:8])}). Add one{naming}."
             )
     text, question = found["answer"], found.get("question") or ""
     if isinstance(text, int | float):  # A spreadsheet's cell, or JSON, holds a bare figure so.

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
@@ -41,9 +42,11 @@ class _RemoteEncoder:
         return np.concatenate(rows) if rows else np.zeros((0, self.width), np.float32)
 
     def encode_nodes(self, sequences: Sequence[NodeTokens]) -> list[NDArray[Any]]:
+        if not sequences:
+            return []
         self._host.send(Encode(self._key, sequences))
-        rows: list[NDArray[Any]] = self._host.recv()
-        return rows
+        rows, ends = self._host.recv()
+        return [rows[start:end] for start, end in pairwise([0, *ends])]
 
 
 @dataclass(frozen=True)
@@ -81,4 +84,6 @@ class EncoderHost:
             joined = [sequence for sequences in asked.values() for sequence in sequences]
             rows = iter(self._encoders[key].encode_nodes(joined))
             for worker, sequences in asked.items():
-                worker.send([next(rows) for _ in sequences])
+                # One array is quicker to send than many.
+                own = [next(rows) for _ in sequences]
+                worker.send((np.concatenate(own), list(accumulate(map(len, own)))))

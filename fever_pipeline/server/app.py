@@ -124,7 +124,7 @@ def _answer(position: int, row: Row) -> Answer:
     try:
         return answer(row)
     except RowError as error:
-        detail = f"`answers[{position}]`: {str(error).partition(', or name it')[0].rstrip('.')}."
+        detail = f"`answers[{position}]`: {error}"
         raise HTTPException(HTTPStatus.UNPROCESSABLE_ENTITY, whole_characters(detail)) from error
 
 

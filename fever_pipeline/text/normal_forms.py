@@ -1,5 +1,6 @@
 """Normal forms of text: for claims, for search terms, and for names."""
 
+import re
 import unicodedata
 
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
@@ -11,6 +12,7 @@ _STOP_WORDS = (
     "lrb rrb lsb rsb lcb rcb"
 )
 _PLAIN_CHARACTERS = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"", "\u200b\ufeff\u00ad")
+_KEY_JOINT = re.compile(r"_+|(?<=[a-z])(?=[A-Z][a-z])")
 
 
 def _words() -> TextAnalyzerBuilder:
@@ -47,6 +49,11 @@ def shortened(text: str, limit: int) -> str:
     if len(text) <= limit:
         return text
     return f"{text[: limit // 2].rpartition(' ')[0]} ... {text[-limit // 2 :].partition(' ')[2]}"
+
+
+def keys_apart(text: str) -> str:
+    """With `opening_hours` and `OutdoorSeating` as two words each."""
+    return _KEY_JOINT.sub(" ", text)
 
 
 def terms(text: str) -> list[str]:

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from fever_pipeline.core.records import Claim, Sentence
-from fever_pipeline.text.normal_forms import terms
+from fever_pipeline.text.normal_forms import keys_apart, terms
 from fever_pipeline.text.sentences import ends_sentence
 from fever_pipeline.text.settings import in_setting
 
@@ -29,12 +29,11 @@ _FIGURES = {
 }
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 _OTHER_WORD_START = re.compile(r"\b[\u0370-\u06ff]{5}")
-_KEY_JOINT = re.compile(r"_|(?<=[a-z])(?=[A-Z][a-z])")
 
 
 def matching_terms(text: str) -> set[str]:
     """Its terms, also as they are written apart or together: `OutdoorSeating`, "Take Out"."""
-    apart = _KEY_JOINT.sub(" ", text)
+    apart = keys_apart(text)
     words = re.findall(r"[^\W\d]+", apart) if len(text) <= _ENTRY_CHARACTERS else []
     joined = " ".join(a + b for a, b in pairwise(words))
     return {*terms(f"{text} {apart} {joined}"), *_kinds_of_figure(text), *_pieces(text)}
@@ -118,7 +117,7 @@ class Relevance:
         question = claim.setting.question
         shares = dict.fromkeys([*terms(question), *_pieces(question)], _QUESTION_SHARE)
         shares |= dict.fromkeys(terms(in_setting(claim)), _SETTING_SHARE)
-        shares |= dict.fromkeys(terms(f"{claim.text} {_KEY_JOINT.sub(' ', claim.text)}"), 1.0)
+        shares |= dict.fromkeys(terms(f"{claim.text} {keys_apart(claim.text)}"), 1.0)
         shares |= dict.fromkeys([*_kinds_of_figure(claim.text), *_pieces(claim.text)], 1.0)
         count = len(self._sentences)
         return {

@@ -91,6 +91,8 @@ def sampled(rows: Sequence[Row], mix: Mapping[str, int]) -> list[Row]:
 
 def observed(rows: Sequence[Row], choices: Choices) -> tuple[Path, list[Observed]]:
     """The verifier's folder, and what it said of each row."""
+    if not any(isinstance(each, LabelledAnswer) for each in rows):
+        _check_enough(len(rows))
     model = StageChain(choices).builder.uncalibrated_verifier(choices.verifier, choices.options)
     alone = replace(choices, verifier=model.verifier, second_look=None)
     chain = StageChain(alone)
@@ -109,11 +111,7 @@ def fitted(found: Sequence[Observed], wrong_weight: float = 1.0) -> Calibration:
     """The weight is not for FEVER's claims, whose shares are those of its benchmark."""
     labelled = [seen for each in found for seen in each.seen if seen.labels]
     general, fever = ([s for s in labelled if s.is_fevers is own] for own in (False, True))
-    if len(general) < LEAST_ROWS:
-        raise FeverError(
-            f"There are {len(general)} labelled claims and statements, apart from FEVER's, and a "
-            f"calibration needs {LEAST_ROWS}. Add more, of several kinds."
-        )
+    _check_enough(len(general))
     odds, of_fever = (
         fitted_odds([s.verdict for s in own], [s.labels for s in own], weight) if own else None
         for own, weight in ((general, wrong_weight), (fever, 1.0))
@@ -125,6 +123,14 @@ def fitted(found: Sequence[Observed], wrong_weight: float = 1.0) -> Calibration:
         return Calibration(odds, of_fever)
     supports = [[odds.applied(seen.verdict).support for seen in each.seen] for each in answers]
     return Calibration(odds, of_fever, fitted_risk(supports, [bool(e.is_wrong) for e in answers]))
+
+
+def _check_enough(count: int) -> None:
+    if count < LEAST_ROWS:
+        raise FeverError(
+            f"There are only {count} labelled claims and statements, and a calibration needs "
+            f"{LEAST_ROWS} apart from FEVER's. Add more, of several kinds."
+        )
 
 
 def with_second_look(
