@@ -1,7 +1,7 @@
 """What a verifier is given to read of a claim's evidence. It is the same wherever that came from.
 
 Short evidence is read whole. Of more, the sentences that best cover the claim are read first, and
-only if they do not clearly support it, all that there is room for. FEVER's own corpus has a rule
+only if they do not support it, all that there is room for. FEVER's own corpus has a rule
 of its own, since what its annotators took for evidence is one or two sentences.
 """
 
@@ -25,6 +25,8 @@ from fever_pipeline.verification.verdicts import for_given
 GLANCE_TOKENS = 160
 # Evidence that is hardly longer than a glance is not worth two looks.
 _WHOLE_AT_ONCE_TOKENS = 240
+# Above this support, reading on changed next to no verdict, and took two fifths of the time.
+_SETTLED_AT_A_GLANCE = 0.5
 _CLEAR_SUPPORT = 0.85
 
 
@@ -42,7 +44,7 @@ class Reading:
         self._room = room
         self._margin = margin
         pruning = margin and (margin.ranker.fingerprint, margin.width)
-        self.fingerprint = digest("reading", 2, verifier.fingerprint, pruning)
+        self.fingerprint = digest("reading", 3, verifier.fingerprint, pruning)
         self._is_loaded = False
 
     def load(self) -> None:
@@ -77,7 +79,7 @@ class Reading:
         doubted = [
             i
             for i, verdict in enumerate(verdicts)
-            if len(looks[i]) > 1 and verdict.support < _CLEAR_SUPPORT
+            if len(looks[i]) > 1 and verdict.support < _SETTLED_AT_A_GLANCE
         ]
         again = self._verifier.verify([claims[i] for i in doubted], [looks[i][1] for i in doubted])
         for i, verdict in zip(doubted, again, strict=True):

@@ -53,7 +53,7 @@ def test_short_evidence_is_read_whole_at_once():
 
 
 @pytest.mark.parametrize(
-    ("support", "limits"), [(0.95, [GLANCE_TOKENS]), (0.5, [GLANCE_TOKENS, 400])]
+    ("support", "limits"), [(0.6, [GLANCE_TOKENS]), (0.4, [GLANCE_TOKENS, 400])]
 )
 def test_more_is_read_only_if_a_glance_does_not_support_the_claim(support, limits):
     read = looks([*FILLER, CLAIM.text], support)
