@@ -23,7 +23,7 @@ class Preset(NamedTuple):
 
 
 _SIZES = ShortlistSizes(16, hop_shortlist=2, passage_shortlist=24, ranked_first=6)
-_DEFAULT = Preset(MODELS / "verifier-default", _SIZES, 2.5)
+_DEFAULT = Preset(MODELS / "verifier-default", _SIZES, 1.5)
 PRESETS = {
     "default": _DEFAULT,
     "accurate": _DEFAULT._replace(second_look=DEBERTA_ZERO_SHOT),

@@ -20,8 +20,8 @@ from fever_pipeline.text.settings import in_setting
 _ANCHORS = 2
 # So many more hops go unread by the ranker, and stand this far below their anchor.
 _SPARE_HOPS, _SPARE_HOP_COST = 2, 2.5
-# On the shipped ranker's scale. The best sentence of seven in ten verifiable claims reaches it.
-_CLEAR_SCORE = 2.9
+# On the shipped ranker's scale. Any lower, and the gold sentences that are missed cost accuracy.
+_CLEAR_SCORE = 2.4
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class RankingSelector:
     @property
     def fingerprint(self) -> str:
         parts = asdict(self._sizes), self._ranker.fingerprint, self._corpus.fingerprint
-        return digest("selector", 9, *parts)
+        return digest("selector", 10, *parts)
 
     def load(self) -> None:
         self._ranker.scores([[("A claim.", "A sentence.")]])
