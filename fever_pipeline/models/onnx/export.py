@@ -18,9 +18,13 @@ from fever_pipeline.core.progress import progress
 from fever_pipeline.core.storage import RESOURCES
 from fever_pipeline.models.folder import Tensors
 from fever_pipeline.models.onnx.builder import Array, GraphBuilder, in_int8
-from fever_pipeline.models.spec import EncoderSpec
+from fever_pipeline.models.spec import DEBERTA, DEBERTA_XSMALL, MINILM, MINILM_L2, EncoderSpec
 from fever_pipeline.models.tokens import MAX_TOKENS
 from fever_pipeline.models.torch_encoder import TorchEncoder
+
+# These lose nothing if only the feed-forward layer's inner state is scaled by token. Others may:
+# mDeBERTa's error grows by a fifth.
+_EVEN_ENCODERS = (DEBERTA, DEBERTA_XSMALL, MINILM, MINILM_L2)
 
 
 def export(
@@ -31,7 +35,8 @@ def export(
     steps = len(rows) + len(encoder.transformer.encoder.layer) + 1
     with torch.no_grad(), progress("prepare", "step", steps, shown) as bar:
         samples = _sample_inputs(encoder, rows, bar.update)
-        graph = _EncoderGraph(encoder.transformer, samples, all_tokens, bar.update)
+        is_even = spec.name in _EVEN_ENCODERS
+        graph = _EncoderGraph(encoder.transformer, samples, is_even, all_tokens, bar.update)
         graph.save(
             path, ["ids", "type_ids"], graph.states, ["rows" if all_tokens else 1, encoder.width]
         )
@@ -66,12 +71,14 @@ class _EncoderGraph(GraphBuilder):
         self,
         model: Any,
         samples: dict[Any, list[Array]],
+        is_even: bool,
         all_tokens: bool,
         advance: Callable[[], object],
     ) -> None:
         super().__init__()
         self._model = model
         self._samples = samples
+        self._is_even = is_even
         self._heads = model.config.num_attention_heads
         self._is_deberta = model.config.model_type == "deberta-v2"
         self._length = self.op("Shape", "ids")
@@ -107,7 +114,6 @@ class _EncoderGraph(GraphBuilder):
         attended = self.op("Add", self._dense(context, layer.attention.output.dense), states)
         states = self._normalise(layer.attention.output.LayerNorm, attended)
         hidden = self.gelu(self._dense(states, layer.intermediate.dense))
-        # Only here do tokens differ enough in size to repay a scale for each.
         fed = self.op("Add", self._dense(hidden, layer.output.dense, by_token=True), states)
         return self._normalise(layer.output.LayerNorm, fed)
 
@@ -184,7 +190,7 @@ class _EncoderGraph(GraphBuilder):
     def _dense(self, x: str, *layers: Any, by_token: bool = False) -> str:
         weight = torch.cat([layer.weight for layer in layers]).numpy()
         bias = torch.cat([layer.bias for layer in layers]).numpy()
-        samples = self._samples.get(layers[0])
+        samples, by_token = self._samples.get(layers[0]), by_token or not self._is_even
         return self.dense(x, weight, bias, np.concatenate(samples) if samples else None, by_token)
 
     def _normalise(self, norm: Any, x: str) -> str:
