@@ -16,7 +16,7 @@ from fever_pipeline.core.stages import Explainer
 from fever_pipeline.corpus.pages import is_fevers_corpus
 from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.text.normal_forms import name_key, terms
-from fever_pipeline.text.relevance import Relevance
+from fever_pipeline.text.relevance import Relevance, matching_terms
 from fever_pipeline.text.settings import in_setting, leans_back, without_facts_before
 from fever_pipeline.verification.near_the_best import worth_reading
 from fever_pipeline.verification.protocols import ModelVerifier, Room
@@ -27,7 +27,7 @@ GLANCE_TOKENS = 160
 _WHOLE_AT_ONCE_TOKENS = 240
 # Above this support, reading on changed next to no verdict, and took two fifths of the time.
 _SETTLED_AT_A_GLANCE = 0.5
-_CLEAR_SUPPORT = 0.85
+_CLEAR, _NARROW_SUPPORT = 0.85, 0.6
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Reading:
         self._room = room
         self._margin = margin
         pruning = margin and (margin.ranker.fingerprint, margin.width)
-        self.fingerprint = digest("reading", 3, verifier.fingerprint, pruning)
+        self.fingerprint = digest("reading", 4, verifier.fingerprint, pruning)
         self._is_loaded = False
 
     def load(self) -> None:
@@ -83,7 +83,8 @@ class Reading:
         ]
         again = self._verifier.verify([claims[i] for i in doubted], [looks[i][1] for i in doubted])
         for i, verdict in zip(doubted, again, strict=True):
-            read[i], verdicts[i] = looks[i][1], verdict
+            if not _is_watered_down(verdicts[i], verdict):
+                read[i], verdicts[i] = looks[i][1], verdict
         # A false sentence before a true one can get it refuted, so it is asked about again alone.
         asked = list(claims)
         alone = {
@@ -95,7 +96,7 @@ class Reading:
         }
         again = self._verifier.verify(list(alone.values()), [read[i] for i in alone])
         for i, verdict in zip(alone, again, strict=True):
-            if verdict.support >= _CLEAR_SUPPORT:
+            if verdict.support >= _CLEAR:
                 asked[i], verdicts[i] = alone[i], verdict
         return asked, read, verdicts
 
@@ -103,7 +104,9 @@ class Reading:
         most = [sentences[i] for i in fitting(claim, sentences, self._room)]
         if is_fevers_corpus(sentences) or self._room.tokens(most) <= _WHOLE_AT_ONCE_TOKENS:
             return [most]
-        return [[sentences[i] for i in fitting(claim, sentences, self._room, GLANCE_TOKENS)], most]
+        glance = [sentences[i] for i in fitting(claim, sentences, self._room, GLANCE_TOKENS)]
+        claimed = matching_terms(in_setting(claim))
+        return [[s for s in glance if claimed & matching_terms(s.titled_text)] or glance, most]
 
     def _pruned(
         self, claims: Sequence[Claim], evidence: list[list[Sentence]]
@@ -133,6 +136,12 @@ def fitting(
         if not kept or room.tokens([sentences[j] for j in (*kept, i)]) <= limit:
             kept.append(i)
     return sorted(kept)
+
+
+def _is_watered_down(glance: Verdict, whole: Verdict) -> bool:
+    """Text that is beside the point can turn a clear refutation into a narrow support."""
+    is_clear = glance.label is Label.REFUTES and glance.confidence >= _CLEAR
+    return is_clear and whole.label is Label.SUPPORTS and whole.support < _NARROW_SUPPORT
 
 
 def _as_read(claim: Claim, given: Sequence[Sentence]) -> list[Sentence]:

@@ -56,8 +56,33 @@ def test_short_evidence_is_read_whole_at_once():
     ("support", "limits"), [(0.6, [GLANCE_TOKENS]), (0.4, [GLANCE_TOKENS, 400])]
 )
 def test_more_is_read_only_if_a_glance_does_not_support_the_claim(support, limits):
-    read = looks([*FILLER, CLAIM.text], support)
+    related = [text.replace("palms", "storage") for text in FILLER]
+    read = looks([*related, CLAIM.text], support)
     assert [Words(0).tokens(each) for each in read] == [limit - 5 for limit in limits]
+
+
+def test_a_glance_leaves_out_what_shares_no_word_with_the_claim():
+    glance, whole = looks([*FILLER, CLAIM.text], 0.1)
+    assert [each.text for each in glance] == [CLAIM.text]
+    assert len(whole) == 40
+
+
+@pytest.mark.parametrize(
+    ("later", "label"),
+    [
+        ([0.5, 0.4, 0.1], Label.REFUTES),
+        ([0.7, 0.2, 0.1], Label.SUPPORTS),
+        ([0.2, 0.2, 0.6], Label.NOT_ENOUGH_INFO),
+    ],
+)
+def test_a_narrow_support_does_not_overturn_a_clear_refutation(later, label):
+    class Swayed(Words):
+        def verify(self, claims, evidence):
+            return [verdict_of(later if own[1:] else [0.05, 0.9, 0.05]) for own in evidence]
+
+    model = Swayed(0)
+    given = [Sentence("", n, text) for n, text in enumerate([*FILLER, CLAIM.text])]
+    assert Reading(model, model, None).verify([CLAIM], [given])[0].label is label
 
 
 @pytest.mark.parametrize(("name", "title"), [("notes", ""), ("Team", ""), ("storage", "storage")])
