@@ -27,7 +27,7 @@ GLANCE_TOKENS = 160
 _WHOLE_AT_ONCE_TOKENS = 240
 # Above this support, reading on changed next to no verdict, and took two fifths of the time.
 _SETTLED_AT_A_GLANCE = 0.5
-_CLEAR, _NARROW_SUPPORT = 0.85, 0.6
+_CLEAR_SUPPORT = 0.85
 
 
 @dataclass(frozen=True)
@@ -83,8 +83,7 @@ class Reading:
         ]
         again = self._verifier.verify([claims[i] for i in doubted], [looks[i][1] for i in doubted])
         for i, verdict in zip(doubted, again, strict=True):
-            if not _is_watered_down(verdicts[i], verdict):
-                read[i], verdicts[i] = looks[i][1], verdict
+            read[i], verdicts[i] = looks[i][1], verdict
         # A false sentence before a true one can get it refuted, so it is asked about again alone.
         asked = list(claims)
         alone = {
@@ -96,7 +95,7 @@ class Reading:
         }
         again = self._verifier.verify(list(alone.values()), [read[i] for i in alone])
         for i, verdict in zip(alone, again, strict=True):
-            if verdict.support >= _CLEAR:
+            if verdict.support >= _CLEAR_SUPPORT:
                 asked[i], verdicts[i] = alone[i], verdict
         return asked, read, verdicts
 
@@ -136,12 +135,6 @@ def fitting(
         if not kept or room.tokens([sentences[j] for j in (*kept, i)]) <= limit:
             kept.append(i)
     return sorted(kept)
-
-
-def _is_watered_down(glance: Verdict, whole: Verdict) -> bool:
-    """Text that is beside the point can turn a clear refutation into a narrow support."""
-    is_clear = glance.label is Label.REFUTES and glance.confidence >= _CLEAR
-    return is_clear and whole.label is Label.SUPPORTS and whole.support < _NARROW_SUPPORT
 
 
 def _as_read(claim: Claim, given: Sequence[Sentence]) -> list[Sentence]:

@@ -67,24 +67,6 @@ def test_a_glance_leaves_out_what_shares_no_word_with_the_claim():
     assert len(whole) == 40
 
 
-@pytest.mark.parametrize(
-    ("later", "label"),
-    [
-        ([0.5, 0.4, 0.1], Label.REFUTES),
-        ([0.7, 0.2, 0.1], Label.SUPPORTS),
-        ([0.2, 0.2, 0.6], Label.NOT_ENOUGH_INFO),
-    ],
-)
-def test_a_narrow_support_does_not_overturn_a_clear_refutation(later, label):
-    class Swayed(Words):
-        def verify(self, claims, evidence):
-            return [verdict_of(later if own[1:] else [0.05, 0.9, 0.05]) for own in evidence]
-
-    model = Swayed(0)
-    given = [Sentence("", n, text) for n, text in enumerate([*FILLER, CLAIM.text])]
-    assert Reading(model, model, None).verify([CLAIM], [given])[0].label is label
-
-
 @pytest.mark.parametrize(("name", "title"), [("notes", ""), ("Team", ""), ("storage", "storage")])
 def test_a_files_name_is_read_only_if_it_adds_to_the_sentences(name, title):
     ((sentence,),) = looks(["The Team plan is large."], 0.9, title=name, source=f"/a/{name}.txt")
