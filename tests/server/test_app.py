@@ -112,7 +112,8 @@ def test_a_long_text_shows_verdicts_as_they_arrive_and_can_be_stopped(page, slow
         page.locator("#text").press("Control+Enter")
     expect(page.locator(".marked a.supports").first).to_be_visible()
     expect(page.locator(".marked .tag").last).to_have_text("not checked yet")
-    page.locator(".marked .tag").last.scroll_into_view_if_needed()
+    # Found and scrolled to in one step, since each new verdict redraws the text.
+    page.evaluate("[...document.querySelectorAll('.marked .tag')].at(-1).scrollIntoView()")
     expect(page.locator("#stop")).to_be_in_viewport()
     expect(page.locator("#status")).to_contain_text("of 900")
     expect(page.locator("#check")).to_be_disabled()
