@@ -23,13 +23,11 @@ class Bm25Shares:
     make over sentences if told the `only` terms that will be asked for."""
 
     def __init__(self, texts: Sequence[str], only: Container[str] | None = None) -> None:
+        terms_of = terms if only is None else _sentence_terms
         # BM25Okapi can put a non-match first among few texts. Neither takes empty ones.
-        if only is None:
-            documents = [terms(text) or [""] for text in texts]
-        else:
-            documents = [
-                [t if t in only else "" for t in _sentence_terms(s) or [""]] for s in texts
-            ]
+        documents = [terms_of(text) or [""] for text in texts]
+        if only is not None:
+            documents = [[term if term in only else "" for term in each] for each in documents]
         self._bm25 = BM25Plus(documents, b=0.3, delta=0) if documents else None
 
     def __call__(self, query: Sequence[str]) -> list[float]:
