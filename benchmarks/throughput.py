@@ -31,7 +31,9 @@ class StandIn:
         return np.zeros((len(pairs), self.width), np.float32)
 
     def encode_nodes(self, sequences: Sequence[NodeTokens]) -> list[NDArray[Any]]:
-        counts = (max(each.nodes) + 1 + len(each.ids) * each.with_tokens for each in sequences)
+        counts = (
+            max(each.nodes, default=0) + 1 + len(each.ids) * each.with_tokens for each in sequences
+        )
         return [np.zeros((count, self.width), np.float32) for count in counts]
 
 

@@ -38,7 +38,7 @@ class _RemoteEncoder:
         self.width: int = host.recv()
 
     def encode(self, pairs: Sequence[Pair]) -> NDArray[Any]:
-        rows = self.encode_nodes(list(map(NodeTokens.without_nodes, self._tokenize(pairs))))
+        rows = self.encode_nodes(self._tokenize(pairs))
         return np.concatenate(rows) if rows else np.zeros((0, self.width), np.float32)
 
     def encode_nodes(self, sequences: Sequence[NodeTokens]) -> list[NDArray[Any]]:

@@ -12,7 +12,6 @@ from fever_pipeline.models.hub import model_folder
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
-    from tokenizers import Encoding
 
 MINILM = "cross-encoder/ms-marco-MiniLM-L6-v2"
 MINILM_L2 = "cross-encoder/ms-marco-MiniLM-L2-v2"
@@ -59,18 +58,14 @@ Pair = tuple[str, str]
 
 
 class NodeTokens(NamedTuple):
-    """One sequence of tokens. `nodes` is i + 1 for a token of the i-th sentence, and else 0.
+    """One sequence of tokens. `nodes` is i + 1 for a token of the i-th sentence, and else 0;
+    it is empty if only [CLS] is wanted.
     `with_tokens` asks for every token's state as well as the nodes'."""
 
     ids: tuple[int, ...]
     type_ids: tuple[int, ...]
-    nodes: tuple[int, ...]
+    nodes: tuple[int, ...] = ()
     with_tokens: bool = False
-
-    @classmethod
-    def without_nodes(cls, encoding: "Encoding") -> "NodeTokens":
-        """A sequence of which only [CLS] is wanted."""
-        return cls(tuple(encoding.ids), tuple(encoding.type_ids), (0,) * len(encoding))
 
 
 @dataclass(frozen=True)

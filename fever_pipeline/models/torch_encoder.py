@@ -73,7 +73,7 @@ class TorchEncoder(nn.Module):
 
     def forward(self, pairs: Sequence[Pair]) -> Tensor:
         """Each pair's [CLS] state: (pairs, width)."""
-        return torch.cat(self.nodes(list(map(NodeTokens.without_nodes, self._tokenize(pairs)))))
+        return torch.cat(self.nodes(self._tokenize(pairs)))
 
     def nodes(self, sequences: Sequence[NodeTokens], device: str | None = None) -> list[Tensor]:
         """`encode_nodes`, with gradients. Sequences run in batches of like length."""
@@ -82,14 +82,14 @@ class TorchEncoder(nn.Module):
         rows: dict[int, Tensor] = {}
         for batch in _batches([len(each.ids) for each in sequences], self._token_budget()):
             states = self._states([sequences[i] for i in batch])
-            if not any(any(sequences[i].nodes) for i in batch):
+            if not any(sequences[i].nodes for i in batch):
                 states = states[:, :1].clone()
             for i, own in zip(batch, states.to(device), strict=True):
                 rows[i] = _node_rows(sequences[i], own)
         return [rows[i] for i in range(len(sequences))]
 
     def encode(self, pairs: Sequence[Pair]) -> NDArray[Any]:
-        rows = self.encode_nodes(list(map(NodeTokens.without_nodes, self._tokenize(pairs))))
+        rows = self.encode_nodes(self._tokenize(pairs))
         return np.concatenate(rows) if rows else np.zeros((0, self.width), np.float32)
 
     def encode_nodes(self, sequences: Sequence[NodeTokens]) -> list[NDArray[Any]]:
@@ -131,7 +131,7 @@ class TorchEncoder(nn.Module):
 
 
 def _node_rows(sequence: NodeTokens, states: Tensor) -> Tensor:
-    if not any(sequence.nodes):
+    if not sequence.nodes:
         return states[:1]
     states = states[: len(sequence.ids)]
     shares = nn.functional.one_hot(torch.tensor(sequence.nodes)).T[1:].to(states)

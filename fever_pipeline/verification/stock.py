@@ -72,7 +72,7 @@ class StockVerifier:
         return replace(verdict, source_says=whole_sentence(given, closest))
 
     def _count_tokens(self, text: str) -> int:
-        return len(self._tokenizer.cut([text], [self._spec.evidence_tokens])[0])
+        return len(self._tokenizer.cut(text, self._spec.evidence_tokens).ids)
 
     @cached_property
     def _tokenizer(self) -> TextTokenizer:

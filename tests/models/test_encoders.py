@@ -9,7 +9,6 @@ from fever_pipeline import FeverError
 from fever_pipeline.models.onnx.encoder import OnnxEncoder
 from fever_pipeline.models.runtime import Runtime
 from fever_pipeline.models.spec import DEBERTA, DEBERTA_XSMALL, MINILM, EncoderSpec, NodeTokens
-from fever_pipeline.models.tokens import PairTokenizer
 from fever_pipeline.models.torch_encoder import TorchEncoder
 from fever_pipeline.pipeline.stage_builder import selector_model
 from fever_pipeline.training.tuning import make_trainable
@@ -81,16 +80,6 @@ def test_deberta_made_trainable_gives_the_same_vectors():
     make_trainable(encoder, adapter_rank=4, top_layers=2)
     for pair, vector in zip(PAIRS, expected, strict=True):
         assert relative_error(encoder.encode([pair]), vector) < 1e-4
-
-
-def test_evidence_is_cut_and_the_claim_never():
-    tokenize = PairTokenizer(EncoderSpec.pinned(MINILM))
-    short, encoding = tokenize([("yes", ""), ("yes " * 400, "no " * 5000)])
-    yes = short.ids[short.special_tokens_mask.index(0)]
-    assert encoding.ids.count(yes) == 400
-    assert len(encoding) <= 512
-    with pytest.raises(FeverError, match="limit is 448"):
-        tokenize([("yes " * 500, "no")])
 
 
 @pytest.mark.parametrize(

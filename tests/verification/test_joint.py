@@ -5,11 +5,11 @@ import re
 
 import pytest
 import torch
+from tokenizers import Tokenizer
 
 from fever_pipeline import Claim, Label, Pipeline, Sentence, Setting
 from fever_pipeline.corpus.pages import FEVER_DUMP_DATE, wikipedia_url
 from fever_pipeline.models.spec import DEBERTA, EncoderSpec
-from fever_pipeline.models.tokens import text_tokenizer
 from fever_pipeline.verification.hgrga.array_head import ArrayHead
 from fever_pipeline.verification.hgrga.heads import Targets, new_head
 from fever_pipeline.verification.hgrga.joint_input import EVIDENCE_TOKENS, JointInput
@@ -28,7 +28,7 @@ def read(claim, sentences, setting=None):
     source = JointInput(JOINT_INPUT, spec, with_tokens=False)
     (graph,) = source.graphs([Claim(1, claim, setting)], [sentences])
     (tokens,) = source.inputs(graph)
-    decode = text_tokenizer(spec)._tokenizer.decode
+    decode = Tokenizer.from_file(str(spec.folder() / "tokenizer.json")).decode
     pairs = list(zip(tokens.ids, tokens.nodes, strict=True))
     return tokens, [
         decode([t for t, n in pairs if n == node]) for node in range(max(tokens.nodes) + 1)

@@ -16,7 +16,6 @@ import numpy as np
 import onnxruntime
 from filelock import FileLock
 from numpy.typing import NDArray
-from tokenizers import Encoding
 
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.core.storage import PRIVATE_FILE, make_private
@@ -104,8 +103,8 @@ class OnnxEncoder:
         self.width: int = self._session.get_outputs()[0].shape[1]
 
     def encode(self, pairs: Sequence[Pair]) -> NDArray[Any]:
-        vectors = [states[:1] for states in self._pool.map(self._run, self._tokenize(pairs))]
-        return np.concatenate(vectors) if vectors else np.zeros((0, self.width), np.float32)
+        rows = self.encode_nodes(self._tokenize(pairs))
+        return np.concatenate(rows) if rows else np.zeros((0, self.width), np.float32)
 
     def encode_nodes(self, sequences: Sequence[NodeTokens]) -> list[NDArray[Any]]:
         # The longest go first, so that the cores finish together.
@@ -117,9 +116,13 @@ class OnnxEncoder:
 
     def _nodes(self, sequence: NodeTokens) -> NDArray[Any]:
         states, nodes = self._run(sequence), np.array(sequence.nodes)
+        if not sequence.nodes:
+            return states[:1].copy()
         means = (states[nodes == n].mean(0) for n in range(1, nodes.max() + 1))
         return np.vstack([states[0], *means, states if sequence.with_tokens else states[:0]])
 
-    def _run(self, encoding: Encoding | NodeTokens) -> Any:
-        inputs = {"ids": encoding.ids, "type_ids": encoding.type_ids}
-        return self._session.run(None, {k: np.array(v, np.int64) for k, v in inputs.items()})[0]
+    def _run(self, sequence: NodeTokens) -> NDArray[Any]:
+        inputs = {"ids": sequence.ids, "type_ids": sequence.type_ids}
+        arrays = {name: np.array(values, np.int64) for name, values in inputs.items()}
+        states: NDArray[Any] = self._session.run(None, arrays)[0]
+        return states

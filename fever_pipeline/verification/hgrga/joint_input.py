@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from fever_pipeline.core.records import Claim, Sentence
 from fever_pipeline.corpus.pages import is_fevers_corpus
 from fever_pipeline.models.spec import Encoder, EncoderSpec, NodeTokens
-from fever_pipeline.models.tokens import TextTokenizer, evidence_room, text_tokenizer
+from fever_pipeline.models.tokens import TextTokenizer, Tokens, evidence_room, text_tokenizer
 from fever_pipeline.text.sentences import closed
 from fever_pipeline.text.settings import in_setting, setting_text
 from fever_pipeline.verification.hgrga.graph import Graph
@@ -116,8 +116,8 @@ class JointInput:
         tokens: list[Token] = []
         nodes: list[int] = []
         types: list[int] = []
-        for mark, kind, is_mark in self._frame:
-            part = [[Token(mark)]] if is_mark else next(parts)
+        for mark, kind in self._tokenizer.frames[2]:
+            part = next(parts) if mark is None else [[Token(mark)]]
             for number, piece in enumerate(part, 1):
                 tokens += piece
                 nodes += [number if part is pieces else 0] * len(piece)
@@ -128,8 +128,8 @@ class JointInput:
     def _tokenize_claim(self, claim: str, setting: str) -> list[Token]:
         """The claim is whole, and of a long setting the end is kept."""
         spelled, origins = _spelled_out(claim)
-        (own,) = self._tokenizer.claims([spelled], with_offsets=True)
-        spare = evidence_room(self._spec, len(own)) - _LEAST_EVIDENCE_TOKENS
+        own = self._tokenizer.claim(spelled, with_offsets=True)
+        spare = evidence_room(self._spec, len(own.ids)) - _LEAST_EVIDENCE_TOKENS
         kept = self._tokens_of(setting)[-max(2, min(_SETTING_TOKENS, spare)) :]
         return [*(Token(each.id) for each in kept), *_placed(own, 0, origins)]
 
@@ -153,14 +153,8 @@ class JointInput:
 
     def _tokenize(self, text: str) -> list[Token]:
         spelled, origins = _spelled_out(text)
-        (own,) = self._tokenizer.cut([spelled], [EVIDENCE_TOKENS], with_offsets=True)
+        own = self._tokenizer.cut(spelled, EVIDENCE_TOKENS, with_offsets=True)
         return _placed(own, None, origins)
-
-    @cached_property
-    def _frame(self) -> list[tuple[int, int, int]]:
-        """One token stands in for each part, to learn where the encoder's own marks go."""
-        frame = self._tokenizer.frame(*self._tokenizer.cut(["a", "a"], [1, 1]))
-        return list(zip(frame.ids, frame.type_ids, frame.special_tokens_mask, strict=True))
 
     @cached_property
     def _tokenizer(self) -> TextTokenizer:
@@ -179,7 +173,7 @@ def _spelled_out(text: str) -> tuple[str, list[int]]:
     return spelled + text[at:], [*origins, *range(at, len(text) + 1)]
 
 
-def _placed(encoded: Any, node: int | None, origins: Sequence[int]) -> list[Token]:
+def _placed(encoded: Tokens, node: int | None, origins: Sequence[int]) -> list[Token]:
     spans = zip(encoded.ids, encoded.offsets, strict=True)
     return [Token(token, node, origins[start], origins[end]) for token, (start, end) in spans]
 
