@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Sequence
 from functools import partial
+from operator import add
 from typing import Annotated, Any
 
 import numpy as np
@@ -12,29 +13,26 @@ from numpy.typing import NDArray
 
 from benchmarks.harness import WORK, Slice, Work, read, slice_index
 from fever_pipeline.cli.options import PipelineFlags
+from fever_pipeline.models.encoder import Encoder
 from fever_pipeline.models.folder import Tensors
 from fever_pipeline.models.runtime import Runtime, usable_cores
-from fever_pipeline.models.spec import Encoder, EncoderSpec, NodeTokens, Pair
+from fever_pipeline.models.spec import EncoderSpec, NodeTokens
 from fever_pipeline.pipeline import rows
 from fever_pipeline.pipeline.workers import run_in_workers
 
 _WARM_UP_CLAIMS = 256
 
 
-class StandIn:
+class StandIn(Encoder):
     """Its vectors are zeros, so no claim is settled early: each takes every step there is."""
 
     def __init__(self, width: int) -> None:
         self.width = width
 
-    def encode(self, pairs: Sequence[Pair]) -> NDArray[Any]:
-        return np.zeros((len(pairs), self.width), np.float32)
-
     def encode_nodes(self, sequences: Sequence[NodeTokens]) -> list[NDArray[Any]]:
-        counts = (
-            max(each.nodes, default=0) + 1 + len(each.ids) * each.with_tokens for each in sequences
-        )
-        return [np.zeros((count, self.width), np.float32) for count in counts]
+        nodes = (max(each.nodes, default=0) + 1 for each in sequences)
+        tokens = (len(each.ids) * each.with_tokens for each in sequences)
+        return [np.zeros((n, self.width), np.float32) for n in map(add, nodes, tokens)]
 
 
 class StandInRuntime(Runtime):

@@ -1,9 +1,7 @@
 """The `fever` command. Each command imports what it needs when it runs."""
 
-import atexit
 import errno
 import functools
-import gc
 import logging
 import os
 import signal
@@ -27,11 +25,11 @@ from fever_pipeline.cli import (
 )
 from fever_pipeline.cli.options import expand_groups
 from fever_pipeline.core.errors import FeverError
+from fever_pipeline.core.garbage import collect_seldom
 from fever_pipeline.report.terminal import printable
 
 ERROR_STATUS = 2
 _BROKEN_PIPE_STATUS = 141
-_ALLOCATIONS_PER_COLLECTION = 100_000
 _SYSTEM_FIXES = {
     errno.ENOSPC: "Free some disk space, and run the command again",
     errno.EDQUOT: "Free some disk space, and run the command again",
@@ -106,9 +104,7 @@ class _Notices(logging.Handler):
 
 
 def main() -> None:
-    # Combing torch's and spaCy's modules for garbage, on import and at exit, costs a second.
-    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
-    atexit.register(gc.freeze)
+    collect_seldom()
     log = logging.getLogger("fever_pipeline")
     log.setLevel(logging.INFO)
     log.addHandler(_Notices())

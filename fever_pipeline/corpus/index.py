@@ -95,10 +95,8 @@ class Index:
         context_terms = list(dict.fromkeys(terms(context)))
         found = {}
         for name in names:
-            if self.search.has_title_or_name(key := name_key(name)):
-                hits = self.search.titled(key, context_terms, 1)
-                hits += self.search.named(key, context_terms, 1)
-                found[name] = [self.store.page(number) for number in dict(hits)]
+            if numbers := self.search.meant_by(name_key(name), context_terms):
+                found[name] = list(map(self.store.page, numbers))
         return found
 
 

@@ -78,9 +78,6 @@ class Search:
     def has_name(self, name: str) -> bool:
         return self._searcher.doc_freq("name", name) > 0
 
-    def has_title_or_name(self, key: str) -> bool:
-        return self.has_name(key) or self._searcher.doc_freq("title", key) > 0
-
     def pages_with(self, term: str) -> int:
         return self._searcher.doc_freq("text", term)
 
@@ -97,6 +94,14 @@ class Search:
 
     def titled(self, title: str, terms: Sequence[str], limit: int) -> list[Hit]:
         return self._top(self._within("title", title, terms), limit)
+
+    def meant_by(self, key: str, terms: Sequence[str]) -> list[int]:
+        """Of the pages with this title, and of those with this name, the best for the terms."""
+        hits: list[Hit] = []
+        for field in ("title", "name"):
+            if count := self._searcher.doc_freq(field, key):
+                hits += self._top(self._within(field, key, terms if count > 1 else ()), 1)
+        return list(dict(hits))
 
     def nearly_named(self, name: str, limit: int) -> list[int]:
         """Pages whose name is one slip of the keyboard from this one."""

@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from fever_pipeline.core.errors import FeverError
+from fever_pipeline.models.array_layers import gelu, linear
+from fever_pipeline.models.encoder import Encoder
 from fever_pipeline.models.runtime import Runtime
-from fever_pipeline.models.spec import Encoder, EncoderSpec, Pair
+from fever_pipeline.models.spec import EncoderSpec, Pair
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
     from fever_pipeline.models.torch_classifier import TorchClassifier
 
 
@@ -55,27 +58,22 @@ class Classifier:
         self._head = _HEADS.get(config.get("model_type")) if is_usual else None
 
     def probabilities(self, pairs: Sequence[Pair]) -> list[list[float]]:
-        import numpy as np
-
         rows = []
         for logits in self._logits(pairs) if pairs else ():
             odds = np.exp(logits - logits.max())
             rows.append((odds / odds.sum()).tolist())
         return rows
 
-    def _logits(self, pairs: Sequence[Pair]) -> Sequence["NDArray[Any]"]:
-        import numpy as np
-
-        from fever_pipeline.models.activations import gelu
-
+    def _logits(self, pairs: Sequence[Pair]) -> Sequence[NDArray[Any]]:
         if self._head is None:
             return self._on_torch.logits(pairs)
         hidden, shift, output, bias = self._layers
         activation = gelu if self._head.is_gelu else np.tanh
-        return [output @ activation(hidden @ v + shift) + bias for v in self._encoder.encode(pairs)]
+        pooled = activation(linear(self._encoder.encode(pairs), hidden, shift))
+        return list(linear(pooled, output, bias))
 
     @cached_property
-    def _layers(self) -> list["NDArray[Any]"]:
+    def _layers(self) -> list[NDArray[Any]]:
         assert self._head
         found = self._spec.published(self._head.tensors)
         if missing := [name for name in self._head.tensors if name not in found]:

@@ -3,16 +3,18 @@
 import threading
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 from weakref import WeakValueDictionary
 
+import numpy as np
 from cachetools import LRUCache
 
 from fever_pipeline.core.digest import digest
+from fever_pipeline.models.array_layers import linear
+from fever_pipeline.models.encoder import Encoder
 from fever_pipeline.models.folder import ModelFolder, Tensors
 from fever_pipeline.models.rank_layer import PRETRAINED_SCORE_SCALE, pretrained_rank_layer
 from fever_pipeline.models.runtime import Runtime
-from fever_pipeline.models.spec import MINILM, Encoder, EncoderSpec, Pair
+from fever_pipeline.models.spec import MINILM, EncoderSpec, Pair
 
 _REMEMBERED_SCORES = 10_000
 _in_use: "WeakValueDictionary[str, Ranker]" = WeakValueDictionary()
@@ -50,14 +52,9 @@ class Ranker:
         return [[scores[pair] for pair in group] for group in groups]
 
     def _compute(self, pairs: Sequence[Pair]) -> list[float]:
-        import numpy as np
-
         encoder, layer = self._loaded
-        # Row by row, since a matrix product rounds differently at different batch sizes.
-        hidden = (
-            np.tanh(layer["dense.weight"] @ v + layer["dense.bias"]) for v in encoder.encode(pairs)
-        )
-        scores: Any = (layer["output.weight"][0] @ h + layer["output.bias"][0] for h in hidden)
+        hidden = np.tanh(linear(encoder.encode(pairs), layer["dense.weight"], layer["dense.bias"]))
+        scores = linear(hidden, layer["output.weight"], layer["output.bias"])[:, 0]
         scale = 1.0 if self.model else PRETRAINED_SCORE_SCALE
         return [round(scale * float(score), 4) for score in scores]
 

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fever_pipeline.core.digest import digest
+from fever_pipeline.models.encoder import Encoder, Scored
 from fever_pipeline.models.folder import Tensors
 from fever_pipeline.models.runtime import Runtime, tensors_hash
-from fever_pipeline.models.spec import Encoder, EncoderSpec, NodeTokens, Pair
+from fever_pipeline.models.spec import EncoderSpec, NodeTokens
 from fever_pipeline.models.tokens import PairTokenizer
 
 
@@ -26,20 +27,17 @@ class Load(NamedTuple):
 class Encode(NamedTuple):
     key: str
     sequences: Sequence[NodeTokens]
+    token_weight: NDArray[Any] | None = None
 
 
-class _RemoteEncoder:
+class _RemoteEncoder(Encoder):
     """It tokenises in the worker, and leaves the host only the model's own work."""
 
     def __init__(self, host: Connection, load: Load) -> None:
         self._host, self._key = host, load.key
         host.send(load)
         self._tokenize = PairTokenizer(load.spec)
-        self.width: int = host.recv()
-
-    def encode(self, pairs: Sequence[Pair]) -> NDArray[Any]:
-        rows = self.encode_nodes(self._tokenize(pairs))
-        return np.concatenate(rows) if rows else np.zeros((0, self.width), np.float32)
+        self.width = host.recv()
 
     def encode_nodes(self, sequences: Sequence[NodeTokens]) -> list[NDArray[Any]]:
         if not sequences:
@@ -47,6 +45,11 @@ class _RemoteEncoder:
         self._host.send(Encode(self._key, sequences))
         rows, ends = self._host.recv()
         return [rows[start:end] for start, end in pairwise([0, *ends])]
+
+    def encode_scored(self, sequences: Sequence[NodeTokens], weight: NDArray[Any]) -> list[Scored]:
+        """The host scores the tokens, since sending their states would take most of its time."""
+        self._host.send(Encode(self._key, sequences, weight))
+        return list(self._host.recv())
 
 
 @dataclass(frozen=True)
@@ -72,18 +75,24 @@ class EncoderHost:
         self._encoders: dict[str, Encoder] = {}
 
     def answer(self, requests: Mapping[Connection, Load | Encode]) -> None:
-        waiting: dict[str, dict[Connection, Sequence[NodeTokens]]] = {}
+        waiting: dict[str, dict[Connection, Encode]] = {}
         for worker, request in requests.items():
             if isinstance(request, Encode):
-                waiting.setdefault(request.key, {})[worker] = request.sequences
+                waiting.setdefault(request.key, {})[worker] = request
                 continue
             if request.key not in self._encoders:
                 self._encoders[request.key] = self._runtime.load(*request[1:])
             worker.send(self._encoders[request.key].width)
         for key, asked in waiting.items():
-            joined = [sequence for sequences in asked.values() for sequence in sequences]
+            joined = [sequence for each in asked.values() for sequence in each.sequences]
             rows = iter(self._encoders[key].encode_nodes(joined))
-            for worker, sequences in asked.items():
-                # One array is quicker to send than many.
-                own = [next(rows) for _ in sequences]
-                worker.send((np.concatenate(own), list(accumulate(map(len, own)))))
+            for worker, each in asked.items():
+                worker.send(_reply(each, [next(rows) for _ in each.sequences]))
+
+
+def _reply(request: Encode, encoded: list[NDArray[Any]]) -> object:
+    if (weight := request.token_weight) is not None:
+        pairs = zip(request.sequences, encoded, strict=True)
+        return [Scored.of(sequence, rows, weight) for sequence, rows in pairs]
+    # One array is quicker to send than many.
+    return np.concatenate(encoded), list(accumulate(map(len, encoded)))

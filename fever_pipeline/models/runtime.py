@@ -11,8 +11,9 @@ from pathlib import Path
 from fever_pipeline.core.digest import digest
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.core.storage import home_folder
+from fever_pipeline.models.encoder import Encoder
 from fever_pipeline.models.folder import Tensors
-from fever_pipeline.models.spec import Encoder, EncoderSpec
+from fever_pipeline.models.spec import EncoderSpec
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 CPU_RUNTIMES = ("int8", "onnx", "torch")

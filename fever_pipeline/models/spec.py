@@ -1,10 +1,10 @@
-"""Which pretrained encoder to run, and what a running one offers."""
+"""Which pretrained encoder to run, and what it is given."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fever_pipeline.core.digest import digest
 from fever_pipeline.core.errors import FeverError
@@ -127,15 +127,3 @@ def _weight_files(folder: Path) -> list[str]:
         return sorted(set(json.loads((folder / _SHARD_INDEX).read_bytes())["weight_map"].values()))
     except (ValueError, KeyError) as error:
         raise FeverError(f"{folder / _SHARD_INDEX} is damaged. Save the model again.") from error
-
-
-class Encoder(Protocol):
-    @property
-    def width(self) -> int: ...
-
-    def encode(self, pairs: Sequence[Pair]) -> "NDArray[Any]":
-        """One float32 row of `width` numbers for each pair: its [CLS] state."""
-
-    def encode_nodes(self, sequences: Sequence[NodeTokens]) -> list["NDArray[Any]"]:
-        """For each sequence, a row for [CLS], the mean of each sentence's tokens, and then if it
-        asks for them, a row for each token."""

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.models.devices import in_turn, is_out_of_memory, room_for
+from fever_pipeline.models.encoder import Encoder
 from fever_pipeline.models.folder import Tensors
 from fever_pipeline.models.packed_deberta import packed_states
 from fever_pipeline.models.spec import EncoderSpec, NodeTokens, Pair
@@ -62,11 +63,11 @@ def load_transformer(spec: EncoderSpec, changes: Tensors) -> Any:
     return model.eval()
 
 
-class TorchEncoder(nn.Module):
+class TorchEncoder(nn.Module, Encoder):
     def __init__(self, spec: EncoderSpec, changes: Tensors) -> None:
         super().__init__()
         self.transformer = load_transformer(spec, changes)
-        self.width: int = self.transformer.config.hidden_size
+        self.width = self.transformer.config.hidden_size
         self._tokenize = PairTokenizer(spec)
         self._budget_share = 1.0
         self.packs_sequences = False
@@ -87,10 +88,6 @@ class TorchEncoder(nn.Module):
             for i, own in zip(batch, states.to(device), strict=True):
                 rows[i] = _node_rows(sequences[i], own)
         return [rows[i] for i in range(len(sequences))]
-
-    def encode(self, pairs: Sequence[Pair]) -> NDArray[Any]:
-        rows = self.encode_nodes(self._tokenize(pairs))
-        return np.concatenate(rows) if rows else np.zeros((0, self.width), np.float32)
 
     def encode_nodes(self, sequences: Sequence[NodeTokens]) -> list[NDArray[Any]]:
         return self._inferred(lambda: self.nodes(sequences, "cpu"))

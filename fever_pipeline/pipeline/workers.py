@@ -15,6 +15,7 @@ from typing import Any, NamedTuple, cast
 
 from fever_pipeline.core.batching import batched
 from fever_pipeline.core.errors import FeverError
+from fever_pipeline.core.garbage import collect_seldom
 from fever_pipeline.formats.fields import Row
 from fever_pipeline.models.remote import EncoderHost, RemoteRuntime
 from fever_pipeline.models.runtime import Runtime, usable_cores
@@ -118,6 +119,7 @@ def _one_thread_each() -> Iterator[None]:
 
 def _serve(host: Connection, choices: Choices, work: Work) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The host ends its workers.
+    collect_seldom()
     logging.basicConfig(format="%(message)s")
     with suppress(EOFError, ConnectionError):
         task = host.recv()

@@ -84,9 +84,9 @@ def test_whole_words_are_marked_in_the_sentence_that_decides():
         Token(0, 2, 3, 5),
         Token(0, 2, 7, 10),
     ]
-    states = np.array([[-4, 0], [4, 0], [0, 4], [0, -4], [0, 3]])
+    scores = np.array([[-4, 0], [4, 0], [0, 4], [0, -4], [0, 3]])
     marker = Marker({"marks.weight": np.eye(2), "marks.bias": np.zeros(2)})
-    verdict = marker.marked(verdict_of([0, 1, 0], [0.1, 0.9]), graph, tokens, states)
+    verdict = marker.marked(verdict_of([0, 1, 0], [0.1, 0.9]), graph, tokens, scores)
     assert (verdict.spans, verdict.source_says) == ((Span(9, 13),), Excerpt(1, 6, 10))
 
 

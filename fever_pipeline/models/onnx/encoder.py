@@ -19,9 +19,10 @@ from numpy.typing import NDArray
 
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.core.storage import PRIVATE_FILE, make_private
+from fever_pipeline.models.encoder import Encoder
 from fever_pipeline.models.folder import Tensors
 from fever_pipeline.models.runtime import usable_cores
-from fever_pipeline.models.spec import EncoderSpec, NodeTokens, Pair, is_deberta_v3
+from fever_pipeline.models.spec import EncoderSpec, NodeTokens, is_deberta_v3
 from fever_pipeline.models.tokens import PairTokenizer
 
 _log = logging.getLogger(__name__)
@@ -89,7 +90,7 @@ def _open_session(folder: Path) -> onnxruntime.InferenceSession:
         ) from error
 
 
-class OnnxEncoder:
+class OnnxEncoder(Encoder):
     def __init__(self, spec: EncoderSpec, folder: Path) -> None:
         if not folder.exists():
             raise _DamagedExportError(f"{folder} was removed. Run the command again.")
@@ -100,11 +101,7 @@ class OnnxEncoder:
         wait([opening], _HEAD_START_SECONDS)
         self._tokenize = PairTokenizer(spec)
         self._session = opening.result()
-        self.width: int = self._session.get_outputs()[0].shape[1]
-
-    def encode(self, pairs: Sequence[Pair]) -> NDArray[Any]:
-        rows = self.encode_nodes(self._tokenize(pairs))
-        return np.concatenate(rows) if rows else np.zeros((0, self.width), np.float32)
+        self.width = self._session.get_outputs()[0].shape[1]
 
     def encode_nodes(self, sequences: Sequence[NodeTokens]) -> list[NDArray[Any]]:
         # The longest go first, so that the cores finish together.

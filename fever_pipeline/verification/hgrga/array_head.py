@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fever_pipeline.core.records import LABELS, Verdict
-from fever_pipeline.models.activations import gelu
+from fever_pipeline.models.array_layers import gelu, linear
 from fever_pipeline.models.folder import Tensors
 from fever_pipeline.verification.hgrga.settings import LEAKY_SLOPE, Architecture
 from fever_pipeline.verification.verdicts import verdict_of
@@ -61,17 +61,17 @@ class ArrayHead:
         edges, last = joined | np.eye(len(nodes), dtype=bool), self._architecture.layers - 1
         for layer in range(last + 1):
             name = f"graphs.{kind}.layers.{layer}"
-            projected = nodes @ self._weights[f"{name}.projection"].swapaxes(1, 2)
-            halves = np.split(self._weights[f"{name}.attention"][..., None], 2, axis=1)
-            logits = projected @ halves[0] + (projected @ halves[1]).swapaxes(1, 2)
+            projected = linear(nodes, self._weights[f"{name}.projection"][:, None])
+            halves = self._weights[f"{name}.attention"].reshape(len(projected), 2, -1)
+            shares = halves @ projected.mT
+            logits = shares[:, 0, :, None] + shares[:, 1, None, :]
             logits = np.maximum(logits, LEAKY_SLOPE * logits)
             gathered = _softmax(np.where(edges, logits, -np.inf)) @ projected
             nodes = np.maximum(gathered.mean(0) if layer == last else np.hstack([*gathered]), 0)
         return nodes
 
     def _linear(self, name: str, rows: Array) -> Array:
-        result: Array = rows @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
-        return result
+        return linear(rows, self._weights[f"{name}.weight"], self._weights[f"{name}.bias"])
 
 
 def runs_without_torch(architecture: Architecture) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Protocol
 
 from fever_pipeline.core.records import Claim, Sentence, Verdict
-from fever_pipeline.models.spec import Encoder
+from fever_pipeline.models.encoder import Encoder
 from fever_pipeline.verification.verdicts import NO_EVIDENCE
 
 if TYPE_CHECKING:

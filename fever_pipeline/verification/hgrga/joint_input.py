@@ -16,7 +16,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fever_pipeline.core.records import Claim, Sentence
 from fever_pipeline.corpus.pages import is_fevers_corpus
-from fever_pipeline.models.spec import Encoder, EncoderSpec, NodeTokens
+from fever_pipeline.models.encoder import Encoder
+from fever_pipeline.models.spec import EncoderSpec, NodeTokens
 from fever_pipeline.models.tokens import TextTokenizer, Tokens, evidence_room, text_tokenizer
 from fever_pipeline.text.sentences import closed
 from fever_pipeline.text.settings import in_setting, setting_text

@@ -25,13 +25,13 @@ class Marker:
     """Its probabilities are on condition that the claim is wrong, so something is always marked."""
 
     def __init__(self, head: Tensors) -> None:
-        self._weight, self._bias = head["marks.weight"], head["marks.bias"]
+        self.weight, self._bias = head["marks.weight"], head["marks.bias"]
 
     def marked(
-        self, verdict: Verdict, graph: Graph, tokens: Sequence[Token], rows: NDArray[Any]
+        self, verdict: Verdict, graph: Graph, tokens: Sequence[Token], scores: NDArray[Any]
     ) -> Verdict:
-        """`rows` end with the tokens' states."""
-        shares = (1 + np.tanh((rows[-len(tokens) :] @ self._weight.T + self._bias) / 2)) / 2
+        """`scores` are the tokens' states times `weight`."""
+        shares = (1 + np.tanh((scores + self._bias) / 2)) / 2
         by_node: dict[int | None, list[tuple[Token, list[float]]]] = {}
         for token, own in zip(tokens, shares.tolist(), strict=True):
             by_node.setdefault(token.node, []).append((token, own))

@@ -9,9 +9,9 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from fever_pipeline.core.records import Verdict
+from fever_pipeline.models.encoder import Encoder
 from fever_pipeline.models.folder import ModelFolder
 from fever_pipeline.models.runtime import Runtime
-from fever_pipeline.models.spec import Encoder
 from fever_pipeline.verification.hgrga.graph import Graph, GraphInput, with_empty_graphs
 from fever_pipeline.verification.hgrga.heads import Head, new_head
 from fever_pipeline.verification.hgrga.network import Reasoning

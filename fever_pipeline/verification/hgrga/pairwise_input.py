@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from fever_pipeline.core.records import Claim, Sentence
+from fever_pipeline.models.encoder import Encoder
 from fever_pipeline.models.hop_scores import hop_query, hop_score
 from fever_pipeline.models.ranker import Ranker
-from fever_pipeline.models.spec import Encoder, Pair
+from fever_pipeline.models.spec import Pair
 from fever_pipeline.text.normal_forms import terms
 from fever_pipeline.text.settings import in_setting
 from fever_pipeline.verification.hgrga.graph import Graph

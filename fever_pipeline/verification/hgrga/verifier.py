@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 from fever_pipeline.core.digest import digest
 from fever_pipeline.core.records import Claim, Sentence, Verdict
+from fever_pipeline.models.encoder import Encoder
 from fever_pipeline.models.folder import RANKER_FOLDER, SHIPPED_SELECTOR, ModelFolder
 from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.models.runtime import Runtime
-from fever_pipeline.models.spec import Encoder, EncoderSpec
+from fever_pipeline.models.spec import EncoderSpec
 from fever_pipeline.verification.hgrga.graph import Graph, GraphInput, with_empty_graphs
 from fever_pipeline.verification.hgrga.joint_input import JointInput
 from fever_pipeline.verification.hgrga.pairwise_input import PairwiseInput
@@ -82,12 +83,14 @@ class HgrgaVerifier:
             return self._model.verdicts(graphs)
         encoder = self._encoder  # First, since the tokenizer loads beside it.
         layouts = list(map(self._input.layout, readable))
-        encoded = encoder.encode_nodes([each.sequence for each in layouts])
-        verdicts = self._of_nodes(readable, encoded)
-        if marker := self._marker:
-            tokens = (each.tokens for each in layouts)
-            verdicts = list(map(marker.marked, verdicts, readable, tokens, encoded))
-        return with_empty_graphs(graphs, verdicts)
+        sequences = [each.sequence for each in layouts]
+        if not (marker := self._marker):
+            verdicts = self._of_nodes(readable, encoder.encode_nodes(sequences))
+            return with_empty_graphs(graphs, verdicts)
+        nodes, scores = zip(*encoder.encode_scored(sequences, marker.weight), strict=True)
+        tokens = (each.tokens for each in layouts)
+        marked = map(marker.marked, self._of_nodes(readable, nodes), readable, tokens, scores)
+        return with_empty_graphs(graphs, marked)
 
     def _of_nodes(
         self, graphs: Sequence[Graph], encoded: Sequence["NDArray[Any]"]
@@ -96,10 +99,7 @@ class HgrgaVerifier:
             inputs = [each for graph in graphs for each in self._input.inputs(graph)]
             return self._model.verdicts(graphs, self._model.as_vectors(inputs, encoded))
         try:
-            return [
-                self._array_head.verdict(rows[: len(graph.sentences) + 1])
-                for graph, rows in zip(graphs, encoded, strict=True)
-            ]
+            return list(map(self._array_head.verdict, encoded))
         except (KeyError, ValueError) as error:
             raise self._folder.mismatch() from error
 
