@@ -10,7 +10,7 @@ from fever_pipeline.corpus.index import Index
 from fever_pipeline.corpus.pages import split_title
 from fever_pipeline.corpus.search import Hit
 from fever_pipeline.corpus.shortlist import shortlist
-from fever_pipeline.text.mentions import Span, spans
+from fever_pipeline.text.mentions import Span, name_spans, spans
 from fever_pipeline.text.normal_forms import name_key, terms
 from fever_pipeline.text.settings import in_setting
 
@@ -148,9 +148,7 @@ class LinkingRetriever:
     def _named_in(self, claim: str, pages: list[str]) -> Iterator[str]:
         search, store = self._index.search, self._index.store
         for sentence in shortlist(claim, self._index.pages(pages), _NEIGHBOUR_SENTENCES):
-            names = [
-                span for span in spans(sentence.text, names_only=True) if search.has_name(span.key)
-            ]
+            names = [span for span in name_spans(sentence.text) if search.has_name(span.key)]
             for span in names:
                 if span.proper == 1 and not any(map(span.is_inside, names)):
                     yield from (store.id_and_title(n)[0] for n, _ in search.titled(span.key, [], 1))

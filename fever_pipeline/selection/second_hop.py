@@ -7,7 +7,7 @@ from fever_pipeline.core.records import Sentence
 from fever_pipeline.corpus.pages import Page, PageSource
 from fever_pipeline.corpus.shortlist import Bm25Shares
 from fever_pipeline.models.hop_scores import ANCHOR_CHARACTERS
-from fever_pipeline.text.mentions import spans
+from fever_pipeline.text.mentions import name_spans, spans
 from fever_pipeline.text.normal_forms import terms
 
 _MAX_NAMES = 150
@@ -61,7 +61,7 @@ def _names(anchors: Sequence[Sentence], pages: Sequence[Page]) -> dict[str, tupl
     for anchor in anchors:
         text = anchor.text[: 4 * ANCHOR_CHARACTERS]
         mentions = [(link, 1.0) for link in links.get((anchor.page, anchor.line), ())]
-        mentions += [(span.text, span.proper) for span in spans(text, names_only=True)]
+        mentions += [(span.text, span.proper) for span in name_spans(text)]
         if anchor is anchors[0]:
             mentions += [
                 (span.text, span.proper)

@@ -1,12 +1,15 @@
 """Runs of a text's tokens that could be page titles."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from fever_pipeline.text.normal_forms import name_key
 from fever_pipeline.text.words import words as words_of
 
 _MAX_WORDS = 14
+# The selector looks for names in the sentences that the retriever has just looked in.
+_REMEMBERED_TEXTS = 1024
 _ARTICLES = ("a", "an", "the")
 
 
@@ -26,6 +29,11 @@ class Span(NamedTuple):
     def is_inside(self, other: "Span") -> bool:
         is_shorter = self.end - self.start < other.end - other.start
         return is_shorter and other.start <= self.start and self.end <= other.end
+
+
+@lru_cache(_REMEMBERED_TEXTS)
+def name_spans(text: str) -> tuple[Span, ...]:
+    return tuple(spans(text, names_only=True))
 
 
 def spans(text: str, *, names_only: bool = False, max_words: int = _MAX_WORDS) -> Iterator[Span]:

@@ -13,7 +13,7 @@ _PART = rf"(?:(?!{_ENDING})[^\W_][\u0300-\u036f]*)+"
 _SHORTENED = r"(?:[^\W\d_]\.){2,}|(?:[A-Z]|[DJMS][rst]|Mrs|Bros|Co|Corp|Inc|Ltd)\.(?!\w)"
 _JOINT = rf"(?!{_ENDING})[.&'\u2019]|(?<=\d)[,:/](?=\d)"
 _TOKEN = re.compile(rf"({_ENDING}|{_SHORTENED}|{_PART}(?:(?:{_JOINT}){_PART})*)|\S")
-# The selector looks for names in the sentences that the retriever has just looked in.
+# The second hop reads a sentence twice: for names, and for other titles.
 _REMEMBERED_TEXTS = 256
 
 

@@ -113,18 +113,18 @@ def test_a_student_follows_its_teacher_more_than_the_label():
     assert head.deciding(nodes)[0, 0] > 1
 
 
-@pytest.mark.parametrize("sentences", [1, 5])
 @pytest.mark.parametrize("layers", [1, 3])
-def test_the_numpy_head_equals_the_one_that_trains(sentences, layers):
+def test_the_numpy_head_equals_the_one_that_trains(layers):
     torch.manual_seed(0)
     architecture = Architecture(width=8, layers=layers, heads=2)
     head = new_head(6, JOINT_INPUT, architecture).double().eval().requires_grad_(False)
     for weight in head.state_dict().values():
         weight.add_(0.3 * torch.randn_like(weight))
-    nodes = torch.randn(1, sentences + 1, 6, dtype=torch.float64)
-    scores = head(nodes, torch.ones(1, sentences, dtype=torch.bool)).scores
     weights = {name: value.numpy() for name, value in head.state_dict().items()}
-    verdict = ArrayHead(weights, architecture).verdict(nodes[0].numpy())
-    shares = list(verdict.probabilities.values())
-    assert shares == pytest.approx(head.probabilities(scores)[0].tolist(), abs=1e-6)
-    assert verdict.deciding == pytest.approx(head.deciding(nodes)[0].sigmoid().tolist(), abs=1e-4)
+    graphs = [torch.randn(1, n + 1, 6, dtype=torch.float64) for n in (1, 5, 1, 2, 5)]
+    verdicts = ArrayHead(weights, architecture).verdicts([nodes[0].numpy() for nodes in graphs])
+    for nodes, verdict in zip(graphs, verdicts, strict=True):
+        scores = head(nodes, torch.ones(1, nodes.shape[1] - 1, dtype=torch.bool)).scores
+        shares, deciding = list(verdict.probabilities.values()), head.deciding(nodes)[0].sigmoid()
+        assert shares == pytest.approx(head.probabilities(scores)[0].tolist(), abs=1e-6)
+        assert verdict.deciding == pytest.approx(deciding.tolist(), abs=1e-4)

@@ -99,7 +99,7 @@ class HgrgaVerifier:
             inputs = [each for graph in graphs for each in self._input.inputs(graph)]
             return self._model.verdicts(graphs, self._model.as_vectors(inputs, encoded))
         try:
-            return list(map(self._array_head.verdict, encoded))
+            return self._array_head.verdicts(encoded)
         except (KeyError, ValueError) as error:
             raise self._folder.mismatch() from error
 
