@@ -18,7 +18,7 @@ from fever_pipeline.models.spec import EncoderSpec
 DEVICES = ("auto", "cpu", "cuda", "mps")
 CPU_RUNTIMES = ("int8", "onnx", "torch")
 # Raise it whenever the exported graph or its int8 samples change.
-_GRAPH_VERSION = 3
+_GRAPH_VERSION = 4
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,8 @@ class Runtime:
 def tensors_hash(tensors: Tensors) -> str:
     content = hashlib.sha256()
     for name in sorted(tensors):
-        content.update(name.encode() + tensors[name].tobytes())
+        content.update(name.encode())
+        content.update(tensors[name].ravel().data)
     return content.hexdigest()
 
 

@@ -5,12 +5,11 @@ from functools import lru_cache
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
-from pydantic_core import from_json
 from tokenizers import Tokenizer
 
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.models.spec import EncoderSpec, NodeTokens, Pair
-from fever_pipeline.models.unigram import UnigramVocabulary, is_plain_unigram
+from fever_pipeline.models.unigram import unigram_vocabulary
 
 MAX_TOKENS = 512
 _MAX_CLAIM_TOKENS = 448
@@ -39,8 +38,7 @@ class TextTokenizer:
 
     def __init__(self, spec: EncoderSpec) -> None:
         stored = (spec.folder() / "tokenizer.json").read_bytes()
-        config = from_json(stored, cache_strings=False)
-        self._unigram = UnigramVocabulary(config) if is_plain_unigram(config) else None
+        self._unigram = unigram_vocabulary(stored)
         self._tokenizer = self._unigram.shell if self._unigram else Tokenizer.from_buffer(stored)
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()

@@ -44,7 +44,7 @@ class Reading:
         self._room = room
         self._margin = margin
         pruning = margin and (margin.ranker.fingerprint, margin.width)
-        self.fingerprint = digest("reading", 4, verifier.fingerprint, pruning)
+        self.fingerprint = digest("reading", 5, verifier.fingerprint, pruning)
         self._is_loaded = False
 
     def load(self) -> None:
@@ -112,6 +112,10 @@ class Reading:
     ) -> list[list[Sentence]]:
         if self._margin is None:
             return evidence
+        evidence = [
+            _related(claim, each) if is_fevers_corpus(each) else each
+            for claim, each in zip(claims, evidence, strict=True)
+        ]
         own = [i for i, each in enumerate(evidence) if len(each) > 1 and is_fevers_corpus(each)]
         pairs = [[(in_setting(claims[i]), s.titled_text) for s in evidence[i]] for i in own]
         pruned = list(evidence)
@@ -135,6 +139,12 @@ def fitting(
         if not kept or room.tokens([sentences[j] for j in (*kept, i)]) <= limit:
             kept.append(i)
     return sorted(kept)
+
+
+def _related(claim: Claim, sentences: list[Sentence]) -> list[Sentence]:
+    """Those that share a word with the claim, if any do. The rest are not worth ranking."""
+    claimed = set(terms(in_setting(claim)))
+    return [s for s in sentences if claimed.intersection(terms(s.titled_text))] or sentences
 
 
 def _as_read(claim: Claim, given: Sequence[Sentence]) -> list[Sentence]:

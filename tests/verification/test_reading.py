@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 from fever_pipeline import Claim, Excerpt, Label, Sentence, Span
+from fever_pipeline.corpus.pages import FEVER_DUMP_DATE, wikipedia_url
 from fever_pipeline.verification.hgrga.graph import Graph
 from fever_pipeline.verification.hgrga.joint_input import Token
 from fever_pipeline.verification.hgrga.marking import Marker
 from fever_pipeline.verification.pointing import pointed
-from fever_pipeline.verification.reading import GLANCE_TOKENS, Reading
+from fever_pipeline.verification.reading import GLANCE_TOKENS, Margin, Reading
 from fever_pipeline.verification.verdicts import verdict_of
 
 CLAIM = Claim(1, "The Team plan has storage.")
@@ -71,6 +72,28 @@ def test_a_glance_leaves_out_what_shares_no_word_with_the_claim():
 def test_a_files_name_is_read_only_if_it_adds_to_the_sentences(name, title):
     ((sentence,),) = looks(["The Team plan is large."], 0.9, title=name, source=f"/a/{name}.txt")
     assert sentence.title == title
+
+
+class EvenRanker:
+    fingerprint = "even"
+
+    def scores(self, groups):
+        return [[1.0] * len(group) for group in groups]
+
+
+@pytest.mark.parametrize(
+    ("texts", "place", "count"),
+    [
+        ([*FILLER[:2], CLAIM.text], FEVER_DUMP_DATE, 1),
+        (FILLER[:2], FEVER_DUMP_DATE, 2),
+        ([*FILLER[:2], CLAIM.text], "revision 7", 3),
+    ],
+)
+def test_only_in_fevers_corpus_unrelated_sentences_give_way_to_others(texts, place, count):
+    model, source = Words(0.9), wikipedia_url("Office")
+    given = [Sentence("", n, text, source=source, place=place) for n, text in enumerate(texts)]
+    Reading(model, model, Margin(EvenRanker(), 1.5)).verify([CLAIM], [given])
+    assert [[s.text for s in read] for read in model.read] == [texts[-count:]]
 
 
 def test_whole_words_are_marked_in_the_sentence_that_decides():

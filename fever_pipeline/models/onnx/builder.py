@@ -1,6 +1,7 @@
 """A thin way to write an ONNX graph, and its tuned operations: products in int8."""
 
 from collections.abc import Callable
+from enum import Enum, auto
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,14 @@ _LEAST_MAPPED_BYTES = 1024
 _RUNTIME_DOMAIN = "com.microsoft"
 # Seven bits, since AVX2 without VNNI saturates on eight.
 _WEIGHT_LEVELS = 63
+
+
+class Scaling(Enum):
+    """How an input is fitted into int8's range. Each does more than the one before, at a cost."""
+
+    SMOOTHED = auto()
+    CENTRED = auto()
+    BY_TOKEN = auto()
 
 
 def in_int8(matrices: Array) -> tuple[Array, Array]:
@@ -56,17 +65,20 @@ class GraphBuilder:
     def gelu(self, x: str) -> str:
         return self.op("Gelu", x, domain=_RUNTIME_DOMAIN)
 
+    def similarities(self, queries: str, keys: str, scale: float) -> str:
+        return self.op("FusedMatMul", queries, keys, domain=_RUNTIME_DOMAIN, transB=1, alpha=scale)
+
     def int8_product(self, x: str, levels: Any, steps: Any, bias: Any = "") -> str:
         return self.op("DynamicQuantizeMatMul", x, levels, steps, "", bias, domain=_RUNTIME_DOMAIN)
 
     def dense(
-        self, x: str, weight: Array, bias: Array, samples: Array | None, by_token: bool
+        self, x: str, weight: Array, bias: Array, samples: Array | None, scaling: Scaling
     ) -> str:
         """x @ weight.T + bias; in int8 if there are `samples` of x to set the scales by.
 
         Plain int8 spends its range on a few huge channels and tokens, and costs DeBERTa ten
-        points. So each channel is centred, half of its size moves into the weights (SmoothQuant),
-        and with `by_token` each token is scaled on its own.
+        points. So half of each channel's size moves into the weights (SmoothQuant), and by the
+        `scaling` each channel is also centred, and each token scaled on its own.
         """
         if samples is None:
             return self.op("Add", self.op("MatMul", x, np.ascontiguousarray(weight.T)), bias)
@@ -74,8 +86,10 @@ class GraphBuilder:
         spread = np.maximum(spread, np.median(spread))
         smoothing = np.sqrt(spread / np.maximum(weight.std(axis=0), 1e-6))
         levels, (steps,) = in_int8((weight * smoothing).T)
-        x, bias = self.op("Mul", self.op("Sub", x, centre), 1 / smoothing), bias + weight @ centre
-        if not by_token:
+        if scaling is not Scaling.SMOOTHED:
+            x, bias = self.op("Sub", x, centre), bias + weight @ centre
+        x = self.op("Mul", x, 1 / smoothing)
+        if scaling is not Scaling.BY_TOKEN:
             return self.int8_product(x, levels, steps, bias)
         peaks = self.op("Add", self.op("ReduceMax", self.op("Abs", x), axes=[-1]), 1e-12)
         y = self.int8_product(self.op("Mul", x, self.op("Reciprocal", peaks)), levels, steps)

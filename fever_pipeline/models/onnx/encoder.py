@@ -78,6 +78,8 @@ def _open_session(folder: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
+    # The graph is written as it should run, and looking for better takes a third of its loading.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     # Sequences differ in length, so a plan for one is of no use to the next.
     options.enable_mem_pattern = False
     try:

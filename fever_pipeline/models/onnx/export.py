@@ -8,7 +8,7 @@ only the positions in reach, and finishes [CLS] alone unless `all_tokens` are wa
 import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -17,14 +17,24 @@ from onnx import TensorProto
 from fever_pipeline.core.progress import progress
 from fever_pipeline.core.storage import RESOURCES
 from fever_pipeline.models.folder import Tensors
-from fever_pipeline.models.onnx.builder import Array, GraphBuilder, in_int8
+from fever_pipeline.models.onnx.builder import Array, GraphBuilder, Scaling, in_int8
 from fever_pipeline.models.spec import DEBERTA, DEBERTA_XSMALL, MINILM, MINILM_L2, EncoderSpec
 from fever_pipeline.models.tokens import MAX_TOKENS
 from fever_pipeline.models.torch_encoder import TorchEncoder
 
-# These lose nothing if only the feed-forward layer's inner state is scaled by token. Others may:
-# mDeBERTa's error grows by a fifth.
-_EVEN_ENCODERS = (DEBERTA, DEBERTA_XSMALL, MINILM, MINILM_L2)
+
+class _Scalings(NamedTuple):
+    """For the feed-forward layer's `inner` state, and for all `other` inputs."""
+
+    inner: Scaling = Scaling.BY_TOKEN
+    other: Scaling = Scaling.BY_TOKEN
+
+
+# These lose nothing by less care. Others may: mDeBERTa's error would grow by a fifth.
+_SCALINGS = {
+    **dict.fromkeys((DEBERTA, DEBERTA_XSMALL), _Scalings(other=Scaling.CENTRED)),
+    **dict.fromkeys((MINILM, MINILM_L2), _Scalings(Scaling.SMOOTHED, Scaling.SMOOTHED)),
+}
 
 
 def export(
@@ -35,8 +45,8 @@ def export(
     steps = len(rows) + len(encoder.transformer.encoder.layer) + 1
     with torch.no_grad(), progress("prepare", "step", steps, shown) as bar:
         samples = _sample_inputs(encoder, rows, bar.update)
-        is_even = spec.name in _EVEN_ENCODERS
-        graph = _EncoderGraph(encoder.transformer, samples, is_even, all_tokens, bar.update)
+        scalings = _SCALINGS.get(spec.name, _Scalings())
+        graph = _EncoderGraph(encoder.transformer, samples, scalings, all_tokens, bar.update)
         graph.save(
             path, ["ids", "type_ids"], graph.states, ["rows" if all_tokens else 1, encoder.width]
         )
@@ -71,14 +81,14 @@ class _EncoderGraph(GraphBuilder):
         self,
         model: Any,
         samples: dict[Any, list[Array]],
-        is_even: bool,
+        scalings: _Scalings,
         all_tokens: bool,
         advance: Callable[[], object],
     ) -> None:
         super().__init__()
         self._model = model
         self._samples = samples
-        self._is_even = is_even
+        self._scalings = scalings
         self._heads = model.config.num_attention_heads
         self._is_deberta = model.config.model_type == "deberta-v2"
         self._length = self.op("Shape", "ids")
@@ -114,7 +124,7 @@ class _EncoderGraph(GraphBuilder):
         attended = self.op("Add", self._dense(context, layer.attention.output.dense), states)
         states = self._normalise(layer.attention.output.LayerNorm, attended)
         hidden = self.gelu(self._dense(states, layer.intermediate.dense))
-        fed = self.op("Add", self._dense(hidden, layer.output.dense, by_token=True), states)
+        fed = self.op("Add", self._dense(hidden, layer.output.dense, is_inner=True), states)
         return self._normalise(layer.output.LayerNorm, fed)
 
     def _attention(self, attention: Any, states: str, first_only: bool) -> str:
@@ -130,8 +140,7 @@ class _EncoderGraph(GraphBuilder):
             context = self._disentangled(attention, query, key, value, head_width)
         else:
             query = self._first(query) if first_only else query
-            scores = self.op("MatMul", query, self.op("Transpose", key, perm=[0, 2, 1]))
-            context = self._mixed(self.op("Mul", scores, 1 / math.sqrt(head_width)), value)
+            context = self._mixed(self.similarities(query, key, 1 / math.sqrt(head_width)), value)
         context = self.op("Transpose", context, perm=[1, 0, 2])
         context = self.op("Reshape", context, [-1, self._heads * head_width])
         return self._first(context) if first_only else context
@@ -145,7 +154,7 @@ class _EncoderGraph(GraphBuilder):
         def head(query: str, key: str, value: str, *tables: str) -> str:
             to_position = self._position_scores(query, tables[: len(keys)])
             from_position = self.op("Transpose", self._position_scores(key, tables[len(keys) :]))
-            scores = self.op("Mul", self.op("MatMul", query, self.op("Transpose", key)), scale)
+            scores = self.similarities(query, key, scale)
             scores = self.op("Add", self.op("Add", to_position, from_position), scores)
             return self._mixed(scores, value)
 
@@ -187,11 +196,12 @@ class _EncoderGraph(GraphBuilder):
             "Slice", self.op("Reshape", flat, self._skewed_shape), [0], self._length, [1]
         )
 
-    def _dense(self, x: str, *layers: Any, by_token: bool = False) -> str:
+    def _dense(self, x: str, *layers: Any, is_inner: bool = False) -> str:
         weight = torch.cat([layer.weight for layer in layers]).numpy()
         bias = torch.cat([layer.bias for layer in layers]).numpy()
-        samples, by_token = self._samples.get(layers[0]), by_token or not self._is_even
-        return self.dense(x, weight, bias, np.concatenate(samples) if samples else None, by_token)
+        samples = self._samples.get(layers[0])
+        scaling = self._scalings.inner if is_inner else self._scalings.other
+        return self.dense(x, weight, bias, np.concatenate(samples) if samples else None, scaling)
 
     def _normalise(self, norm: Any, x: str) -> str:
         return self.op(
