@@ -7,22 +7,11 @@ import os
 import signal
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from importlib import import_module
 
 import typer
 
-from fever_pipeline.cli import (
-    audit,
-    cache,
-    check,
-    download,
-    index,
-    recipe,
-    score,
-    serve,
-    stages,
-    train,
-)
 from fever_pipeline.cli.options import expand_groups
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.core.garbage import collect_seldom
@@ -30,6 +19,22 @@ from fever_pipeline.report.terminal import printable
 
 ERROR_STATUS = 2
 _BROKEN_PIPE_STATUS = 141
+# Each command, and the module that has it.
+_COMMANDS = {
+    "check": "check",
+    "audit": "audit",
+    "index": "index",
+    **dict.fromkeys(("run", "retrieve", "select", "verify"), "stages"),
+    "score": "score",
+    "download": "download",
+    "serve": "serve",
+}
+_TRAIN_COMMANDS = {
+    **dict.fromkeys(("selector", "verifier", "calibration"), "train"),
+    "recipe": "recipe",
+    "ablation": "train",
+}
+_CACHE_COMMANDS = dict.fromkeys(("info", "clear"), "cache")
 _SYSTEM_FIXES = {
     errno.ENOSPC: "Free some disk space, and run the command again",
     errno.EDQUOT: "Free some disk space, and run the command again",
@@ -55,7 +60,7 @@ def _ending_quietly(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def _group(help_text: str, *commands: Callable[..., None]) -> typer.Typer:
+def _group(help_text: str, commands: Mapping[str, str]) -> typer.Typer:
     group = typer.Typer(
         help=help_text,
         no_args_is_help=True,
@@ -63,35 +68,25 @@ def _group(help_text: str, *commands: Callable[..., None]) -> typer.Typer:
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
     )
-    for command in commands:
+    # Without a callback, typer would take a lone command for the whole program.
+    group.callback()(lambda: None)
+    for name, module in commands.items():
+        command = getattr(import_module(f"{__name__}.{module}"), name)
         group.command()(_ending_quietly(expand_groups(command)))
     return group
 
 
-app = _group(
-    "Check claims against Wikipedia or your own documents, and see the evidence.",
-    check.check,
-    audit.audit,
-    index.index,
-    stages.run,
-    stages.retrieve,
-    stages.select,
-    stages.verify,
-    score.score,
-    download.download,
-    serve.serve,
-)
-_train = _group(
-    "Train a selector or a verifier, fit a calibration, or rerun the paper's ablation.",
-    train.selector,
-    train.verifier,
-    train.calibration,
-    recipe.recipe,
-    train.ablation,
-)
-_cache = _group("Look at or empty the cache of stage results.", cache.info, cache.clear)
-app.add_typer(_train, name="train")
-app.add_typer(_cache, name="cache")
+def program(asked: str = "") -> typer.Typer:
+    """With only the command that is `asked` for, if one is: setting up all would slow its start."""
+    purpose = "Check claims against Wikipedia or your own documents, and see the evidence."
+    if asked in _COMMANDS:
+        return _group(purpose, {asked: _COMMANDS[asked]})
+    app = _group(purpose, _COMMANDS)
+    training = "Train a selector or a verifier, fit a calibration, or rerun the paper's ablation."
+    app.add_typer(_group(training, _TRAIN_COMMANDS), name="train")
+    caching = "Look at or empty the cache of stage results."
+    app.add_typer(_group(caching, _CACHE_COMMANDS), name="cache")
+    return app
 
 
 class _Notices(logging.Handler):
@@ -113,7 +108,7 @@ def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        app(prog_name="fever")
+        program(*sys.argv[1:2])(prog_name="fever")
     except FeverError as error:
         _fail(str(error))
     except OSError as error:

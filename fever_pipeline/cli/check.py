@@ -143,9 +143,9 @@ def _claims_and_paths(
 
 
 def _results(chain: "StageChain", queries: "list[Query]", explain: bool) -> list[Result]:
+    results = chain.results(queries, explain)
+    if len(queries) < _BAR_FROM:
+        return list(results)
     from fever_pipeline.core.progress import progress
 
-    shown = len(queries) >= _BAR_FROM
-    return list(
-        progress("check", "claim", len(queries), shown, iterable=chain.results(queries, explain))
-    )
+    return list(progress("check", "claim", len(queries), iterable=results))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fever_pipeline.core.errors import FeverError
 from fever_pipeline.core.storage import read_manifest
-from fever_pipeline.corpus.pages import Origin, Page
+from fever_pipeline.corpus.pages import Line, Origin, Page, is_fevers_corpus
 from fever_pipeline.corpus.search import Search
 from fever_pipeline.corpus.store import PageStore
 from fever_pipeline.text.normal_forms import name_key, terms
@@ -47,6 +47,14 @@ class Index:
             raise FeverError(
                 f"The index {folder} cannot be opened ({error}). Run `fever index` again."
             ) from error
+
+    @property
+    def is_fevers(self) -> bool:
+        """Whether it has only articles, and the first is from FEVER's dump."""
+        if self.sentences or not self.search.size:
+            return False
+        page = self.store.page(1)
+        return is_fevers_corpus([page.sentence(Line(0, ""))])
 
     def source_files(self) -> list[Path]:
         """Those that it was made from. Format 1 does not say."""

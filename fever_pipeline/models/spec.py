@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 MINILM = "cross-encoder/ms-marco-MiniLM-L6-v2"
+MINILM_L4 = "cross-encoder/ms-marco-MiniLM-L4-v2"
 MINILM_L2 = "cross-encoder/ms-marco-MiniLM-L2-v2"
 DEBERTA = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 DEBERTA_LARGE = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
@@ -23,6 +24,7 @@ MDEBERTA = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 BERT_BASE = "google-bert/bert-base-uncased"
 PINNED_REVISIONS = {
     MINILM: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    MINILM_L4: "777b2f369bc1c2f850df8bd367ed1654bda4497b",
     MINILM_L2: "1b5cd67b15209f24824c50370e0397743aa9b787",
     DEBERTA: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
     BERT_BASE: "86b5e0934494bd15c9632b12f734a8a67f723594",
@@ -34,6 +36,7 @@ PINNED_REVISIONS = {
 }
 _DOWNLOAD_MB = {
     MINILM: 92,
+    MINILM_L4: 78,
     MINILM_L2: 63,
     DEBERTA: 378,
     DEBERTA_LARGE: 879,

@@ -11,13 +11,15 @@ from fever_pipeline.selection.selector import ShortlistSizes
 
 class Preset(NamedTuple):
     """`margin` is how far below the best a sentence of FEVER's corpus may rank and still be
-    read. Unless it `reads_any_language`, a statement that is not English is left unchecked.
+    read. That corpus has a `fever_selector`, which may be too small to do as well on documents.
+    Unless it `reads_any_language`, a statement that is not English is left unchecked.
     A `second_look` is the model for the verdicts that are in doubt."""
 
     verifier: str | Path
     sizes: ShortlistSizes
     margin: float | None = None
     selector: Path = SHIPPED_SELECTOR
+    fever_selector: Path = MODELS / "selector-fever"
     reads_any_language: bool = False
     second_look: str | None = None
 
@@ -31,7 +33,8 @@ PRESETS = {
         MODELS / "verifier-fast",
         replace(_SIZES, passage_shortlist=16),
         2.0,
-        MODELS / "selector-fast",
+        selector=MODELS / "selector-fast",
+        fever_selector=MODELS / "selector-fast",
     ),
     "multilingual": Preset(MDEBERTA, _SIZES, 2.5, reads_any_language=True),
 }

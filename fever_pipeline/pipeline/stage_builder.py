@@ -103,7 +103,8 @@ class StageBuilder:
 
     def selector(self, choice: str | Path | Selector | Factory) -> Stage[Selector]:
         if isinstance(choice, str | Path) and not is_plug_in(choice):
-            ranker = Ranker.shared(selector_model(choice, self.preset), self.runtime)
+            is_fevers = choice == "bert" and not self.wiki and self.local_index.is_fevers
+            ranker = self._fever_ranker if is_fevers else self._ranker(choice)
             sizes = PRESETS[self.preset].sizes
             if choice != "bert":  # Another ranker's scores are on a scale of their own.
                 sizes = replace(sizes, ranked_first=None)
@@ -114,7 +115,7 @@ class StageBuilder:
     def context_ranker(self, choice: str | Path | Selector | Factory) -> Ranker:
         """A plug-in selects from the corpus, so for a context the shipped ranker stands in."""
         model = choice if isinstance(choice, str | Path) and not is_plug_in(choice) else "bert"
-        return Ranker.shared(selector_model(model, self.preset), self.runtime)
+        return self._ranker(model)
 
     def verifier(
         self, choice: str | Path | Verifier | Factory, options: VerifierOptions = _NO_OPTIONS
@@ -132,7 +133,14 @@ class StageBuilder:
     @property
     def _margin(self) -> Margin | None:
         width = PRESETS[self.preset].margin
-        return Margin(self.context_ranker("bert"), width) if width else None
+        return Margin(self._fever_ranker, width) if width else None
+
+    @property
+    def _fever_ranker(self) -> Ranker:
+        return self._ranker(PRESETS[self.preset].fever_selector)
+
+    def _ranker(self, choice: str | Path) -> Ranker:
+        return Ranker.shared(selector_model(choice, self.preset), self.runtime)
 
 
 def selector_model(choice: str | Path, preset: str = "default") -> ModelFolder | None:

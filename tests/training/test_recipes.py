@@ -5,7 +5,7 @@ import shlex
 import pytest
 from typer.main import get_command
 
-from fever_pipeline.cli import app
+from fever_pipeline.cli import program
 from tests.support import ROOT, fever, read_rows, refusal, write_rows
 
 pytestmark = pytest.mark.slow
@@ -29,7 +29,7 @@ def test_a_shipped_recipe_has_only_flags_that_the_trainer_knows(recipe):
     lines = fever("train", "recipe", recipe, "--out=models", "--show", *paths).stdout.splitlines()
     assert len(lines) == recipe.read_text().count("[[step]]")
     for _, _, name, *arguments in map(shlex.split, lines):
-        command = get_command(app).commands["train"].commands[name]
+        command = get_command(program()).commands["train"].commands[name]
         known = {flag for each in command.params for flag in (*each.opts, *each.secondary_opts)}
         assert {each for each in arguments if each.startswith("--")} <= known
 

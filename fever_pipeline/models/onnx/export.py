@@ -18,7 +18,14 @@ from fever_pipeline.core.progress import progress
 from fever_pipeline.core.storage import RESOURCES
 from fever_pipeline.models.folder import Tensors
 from fever_pipeline.models.onnx.builder import Array, GraphBuilder, Scaling, in_int8
-from fever_pipeline.models.spec import DEBERTA, DEBERTA_XSMALL, MINILM, MINILM_L2, EncoderSpec
+from fever_pipeline.models.spec import (
+    DEBERTA,
+    DEBERTA_XSMALL,
+    MINILM,
+    MINILM_L2,
+    MINILM_L4,
+    EncoderSpec,
+)
 from fever_pipeline.models.tokens import MAX_TOKENS
 from fever_pipeline.models.torch_encoder import TorchEncoder
 
@@ -33,7 +40,7 @@ class _Scalings(NamedTuple):
 # These lose nothing by less care. Others may: mDeBERTa's error would grow by a fifth.
 _SCALINGS = {
     **dict.fromkeys((DEBERTA, DEBERTA_XSMALL), _Scalings(other=Scaling.CENTRED)),
-    **dict.fromkeys((MINILM, MINILM_L2), _Scalings(Scaling.SMOOTHED, Scaling.SMOOTHED)),
+    **dict.fromkeys((MINILM, MINILM_L4, MINILM_L2), _Scalings(Scaling.SMOOTHED, Scaling.SMOOTHED)),
 }
 
 
