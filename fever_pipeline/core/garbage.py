@@ -3,7 +3,8 @@
 import atexit
 import gc
 
-_ALLOCATIONS_PER_COLLECTION = 100_000
+# More than a short check ever holds.
+_ALLOCATIONS_PER_COLLECTION = 400_000
 
 
 def collect_seldom() -> None:

@@ -5,12 +5,11 @@ import json
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
 from fever_pipeline.core.errors import FeverError
@@ -128,9 +127,18 @@ def read_manifest(path: Path, kind: str, newest_format: int) -> dict[str, Any]:
     return manifest
 
 
+def turn_to_make(folder: Path) -> AbstractContextManager[object]:
+    """Wait until no other process is making this folder of ours."""
+    from filelock import FileLock  # Seldom needed, and every command imports this module.
+
+    return FileLock(folder.with_suffix(".lock"), mode=PRIVATE_FILE)
+
+
 @contextmanager
 def sole_writer(lock_file: Path) -> Iterator[None]:
     """Refuse to start while another process holds the lock. A killed holder frees it."""
+    from filelock import FileLock, Timeout
+
     lock = FileLock(lock_file, timeout=0)
     try:
         lock.acquire()

@@ -3,10 +3,8 @@
 import logging
 import tomllib
 
-from filelock import FileLock
-
 from fever_pipeline.core.digest import digest
-from fever_pipeline.core.storage import PRIVATE_FILE, RESOURCES, home_folder, make_private
+from fever_pipeline.core.storage import RESOURCES, home_folder, make_private, turn_to_make
 from fever_pipeline.corpus.index import INDEX_FORMAT, MANIFEST, Index
 from fever_pipeline.corpus.index_writer import writing_index
 from fever_pipeline.corpus.pages import Line, Page, page_id
@@ -31,7 +29,7 @@ def demo_pages() -> list[Page]:
 def demo_index() -> Index:
     folder = home_folder("demo") / digest(_CORPUS.read_text(encoding="utf-8"), INDEX_FORMAT)
     if not (folder / MANIFEST).exists():
-        with FileLock(folder.with_suffix(".lock"), mode=PRIVATE_FILE):
+        with turn_to_make(folder):
             if not (folder / MANIFEST).exists():
                 with writing_index(folder, logging.getLogger(__name__).warning) as writer:
                     writer.add(demo_pages())

@@ -37,9 +37,9 @@ class TextTokenizer:
     """An encoder's tokenizer. `frames` has the slots of an input of one text, and of two."""
 
     def __init__(self, spec: EncoderSpec) -> None:
-        stored = (spec.folder() / "tokenizer.json").read_bytes()
-        self._unigram = unigram_vocabulary(stored)
-        self._tokenizer = self._unigram.shell if self._unigram else Tokenizer.from_buffer(stored)
+        self._unigram = unigram_vocabulary(spec)
+        file = str(spec.folder() / "tokenizer.json")
+        self._tokenizer = self._unigram.shell if self._unigram else Tokenizer.from_file(file)
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         # "[SEP]" in a user's text is text.

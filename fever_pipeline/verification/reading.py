@@ -45,12 +45,9 @@ class Reading:
         self._margin = margin
         pruning = margin and (margin.ranker.fingerprint, margin.width)
         self.fingerprint = digest("reading", 5, verifier.fingerprint, pruning)
-        self._is_loaded = False
 
     def load(self) -> None:
-        if not self._is_loaded:
-            self._verifier.load()
-            self._is_loaded = True
+        self._verifier.load()
 
     def verify(
         self, claims: Sequence[Claim], evidence: Sequence[Sequence[Sentence]]
@@ -69,9 +66,6 @@ class Reading:
         self, claims: Sequence[Claim], evidence: Sequence[Sequence[Sentence]]
     ) -> tuple[list[Claim], list[list[Sentence]], list[Verdict]]:
         """Each claim as it was read last, what was read for it, and the verdict on it."""
-        if any(evidence):
-            # Before any tokens are counted, so that the model loads beside its slow tokenizer.
-            self.load()
         readable = self._pruned(claims, list(map(_as_read, claims, evidence)))
         looks = list(map(self._planned_looks, claims, readable))
         read = [each[0] for each in looks]

@@ -74,6 +74,12 @@ def test_int8_stays_near_torch_for_the_default_models():
         )
 
 
+@pytest.mark.parametrize("name", [MINILM, DEBERTA])
+def test_a_vector_is_the_same_before_and_after_the_weights_are_packed(name):
+    vectors = Runtime("cpu").load(EncoderSpec.pinned(name), {}).encode(PAIRS[:1] * 60)
+    assert (vectors == vectors[0]).all()
+
+
 def test_deberta_made_trainable_gives_the_same_vectors():
     encoder = TorchEncoder(EncoderSpec.pinned(DEBERTA), {})
     expected = [encoder.encode([pair]) for pair in PAIRS]

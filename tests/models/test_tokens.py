@@ -77,10 +77,25 @@ def test_a_short_check_does_not_prepare_the_whole_vocabulary(monkeypatch):
 
     monkeypatch.setattr(unigram, "Unigram", noted)
     tokenizer = TextTokenizer(EncoderSpec.pinned(DEBERTA))
-    for _ in range(2000):
+    for _ in range(3000):
         tokenizer.claim("The mill was built in 1790.")
     assert max(sizes[:-1]) < 100
     assert sizes[-1] > 100_000
+
+
+@pytest.mark.parametrize("fault", ["none", "cut short", "another shape", "no folder"])
+def test_a_kept_vocabulary_changes_no_token(tmp_path, monkeypatch, fault):
+    monkeypatch.setenv("FEVER_HOME", str(tmp_path))
+    spec, text = EncoderSpec.pinned(DEBERTA), "The watermill dates from 1790."
+    first = TextTokenizer(spec).claim(text)
+    (kept,) = (tmp_path / "vocabularies").iterdir()
+    whole = kept.read_bytes()
+    if fault == "no folder":
+        monkeypatch.setenv("FEVER_HOME", str(kept / "home"))
+    elif fault != "none":
+        kept.write_bytes(whole[:9999] if fault == "cut short" else b"[1]")
+    assert TextTokenizer(spec).claim(text) == first
+    assert kept.read_bytes() == whole
 
 
 def test_evidence_is_cut_and_the_claim_never():

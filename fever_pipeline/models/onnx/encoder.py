@@ -5,20 +5,21 @@ With no batches there is no padding, and no vector can depend on its neighbours.
 
 import json
 import logging
+import platform
 import shutil
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnxruntime
-from filelock import FileLock
 from numpy.typing import NDArray
 
 from fever_pipeline.core.errors import FeverError
-from fever_pipeline.core.storage import PRIVATE_FILE, make_private
+from fever_pipeline.core.storage import make_private, turn_to_make
 from fever_pipeline.models.encoder import Encoder
 from fever_pipeline.models.folder import Tensors
 from fever_pipeline.models.runtime import usable_cores
@@ -27,7 +28,10 @@ from fever_pipeline.models.tokens import PairTokenizer
 
 _log = logging.getLogger(__name__)
 _GRAPH = "encoder.onnx"
-_HEAD_START_SECONDS = 0.012
+# Packing the weights for the processor takes as long as it saves in so many runs, and a short
+# check makes fewer. On x86 the results are the same, but Arm may have other kernels once packed.
+_RUNS_BEFORE_PACKING = 16
+_PACKS_LATE = platform.machine() in ("x86_64", "AMD64")
 
 
 class _DamagedExportError(FeverError):
@@ -51,7 +55,7 @@ def open_encoder(
     however many processes want it."""
     with suppress(_DamagedExportError):
         return OnnxEncoder(spec, folder)
-    with FileLock(folder.with_suffix(".lock"), mode=PRIVATE_FILE):
+    with turn_to_make(folder):
         with suppress(_DamagedExportError):
             return OnnxEncoder(spec, folder)
         _log.info("Preparing %s for this CPU. This happens once.", spec.name)
@@ -72,7 +76,7 @@ def open_encoder(
     return OnnxEncoder(spec, folder)
 
 
-def _open_session(folder: Path) -> onnxruntime.InferenceSession:
+def _open_session(folder: Path, is_packed: bool) -> onnxruntime.InferenceSession:
     # For a program that imported the runtime before it imported us.
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
@@ -82,6 +86,7 @@ def _open_session(folder: Path) -> onnxruntime.InferenceSession:
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     # Sequences differ in length, so a plan for one is of no use to the next.
     options.enable_mem_pattern = False
+    options.add_session_config_entry("session.disable_prepacking", "0" if is_packed else "1")
     try:
         return onnxruntime.InferenceSession(
             folder / _GRAPH, options, providers=["CPUExecutionProvider"]
@@ -96,13 +101,11 @@ class OnnxEncoder(Encoder):
     def __init__(self, spec: EncoderSpec, folder: Path) -> None:
         if not folder.exists():
             raise _DamagedExportError(f"{folder} was removed. Run the command again.")
+        self._folder = folder
+        self._session = _open_session(folder, is_packed=not _PACKS_LATE)
+        self._runs = count()
         self._pool = ThreadPoolExecutor(usable_cores())
-        # The graph and the vocabulary each take a while to load, so they load side by side. The
-        # graph needs Python's lock only at first, and the vocabulary holds it throughout.
-        opening = self._pool.submit(_open_session, folder)
-        wait([opening], _HEAD_START_SECONDS)
         self._tokenize = PairTokenizer(spec)
-        self._session = opening.result()
         self.width = self._session.get_outputs()[0].shape[1]
 
     def encode_nodes(self, sequences: Sequence[NodeTokens]) -> list[NDArray[Any]]:
@@ -121,6 +124,10 @@ class OnnxEncoder(Encoder):
         return np.vstack([states[0], *means, states if sequence.with_tokens else states[:0]])
 
     def _run(self, sequence: NodeTokens) -> NDArray[Any]:
+        if _PACKS_LATE and next(self._runs) == _RUNS_BEFORE_PACKING:
+            # If the folder has been removed, the open graph still serves.
+            with suppress(_DamagedExportError):
+                self._session = _open_session(self._folder, is_packed=True)
         inputs = {"ids": sequence.ids, "type_ids": sequence.type_ids}
         arrays = {name: np.array(values, np.int64) for name, values in inputs.items()}
         states: NDArray[Any] = self._session.run(None, arrays)[0]

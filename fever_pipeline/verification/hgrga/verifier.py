@@ -81,13 +81,12 @@ class HgrgaVerifier:
             return with_empty_graphs(graphs, [])
         if not isinstance(self._input, JointInput):
             return self._model.verdicts(graphs)
-        encoder = self._encoder  # First, since the tokenizer loads beside it.
         layouts = list(map(self._input.layout, readable))
         sequences = [each.sequence for each in layouts]
         if not (marker := self._marker):
-            verdicts = self._of_nodes(readable, encoder.encode_nodes(sequences))
+            verdicts = self._of_nodes(readable, self._encoder.encode_nodes(sequences))
             return with_empty_graphs(graphs, verdicts)
-        nodes, scores = zip(*encoder.encode_scored(sequences, marker.weight), strict=True)
+        nodes, scores = zip(*self._encoder.encode_scored(sequences, marker.weight), strict=True)
         tokens = (each.tokens for each in layouts)
         marked = map(marker.marked, self._of_nodes(readable, nodes), readable, tokens, scores)
         return with_empty_graphs(graphs, marked)
