@@ -32,7 +32,7 @@ PRESETS = {
     "fast": Preset(
         MODELS / "verifier-fast",
         replace(_SIZES, passage_shortlist=16),
-        2.0,
+        1.0,
         selector=MODELS / "selector-fast",
         fever_selector=MODELS / "selector-fast",
     ),

@@ -4,9 +4,10 @@ import pytest
 
 from fever_pipeline import Claim, Pipeline, Sentence, build_index
 from fever_pipeline.corpus.demo import demo_index
+from fever_pipeline.models.folder import MODELS
 from fever_pipeline.selection.ranking import without_lead_ins
 from fever_pipeline.selection.selector import RankingSelector, ShortlistSizes
-from tests.support import CASES
+from tests.support import CASES, write_rows
 
 
 class EvenRanker:
@@ -24,6 +25,26 @@ def test_the_rest_of_a_shortlist_is_ranked_only_without_a_clear_sentence(score, 
     selector = RankingSelector(demo_index(), ranker, ShortlistSizes(8, 0, 0, ranked_first=2))
     (found,) = selector.select([Claim(1, "Mars is red.")], [["Mars", "Hamlet", "Marie_Curie"]])
     assert (ranker.pairs, len(found)) == (pairs, min(pairs, 5))
+
+
+@pytest.mark.parametrize(
+    ("files", "is_smaller"),
+    [(["wiki-001.jsonl"], True), (["wiki-001.jsonl", "notes.md"], False), (["notes.md"], False)],
+)
+def test_only_an_index_of_fevers_dump_alone_gets_the_smaller_ranker(tmp_path, files, is_smaller):
+    text = "Tessel Mill is a watermill ."
+    dump = [{"id": "Tessel_Mill", "text": text, "lines": f"0\t{text}"}]
+    write_rows(tmp_path / "wiki-001.jsonl", dump)
+    (tmp_path / "notes.md").write_text("# Tessel Mill\n\nThe mill is a watermill.\n")
+    build_index([tmp_path / name for name in files], tmp_path / "index")
+
+    def best_score(selector):
+        pipeline = Pipeline(tmp_path / "index", selector=selector)
+        return pipeline.check("Tessel Mill is a watermill.").evidence[0].score
+
+    smaller, general = best_score(MODELS / "selector-fever"), best_score(MODELS / "selector")
+    assert smaller != general
+    assert best_score("bert") == (smaller if is_smaller else general)
 
 
 def test_a_lead_in_gives_way_to_an_item_that_repeats_it():
