@@ -103,8 +103,8 @@ class StageBuilder:
 
     def selector(self, choice: str | Path | Selector | Factory) -> Stage[Selector]:
         if isinstance(choice, str | Path) and not is_plug_in(choice):
-            is_fevers = choice == "bert" and not self.wiki and self.local_index.is_fevers
-            ranker = self._fever_ranker if is_fevers else self._ranker(choice)
+            is_fevers = isinstance(self.corpus, Index) and self.corpus.is_fevers
+            ranker = self._fever_ranker if is_fevers and choice == "bert" else self._ranker(choice)
             sizes = PRESETS[self.preset].sizes
             if choice != "bert":  # Another ranker's scores are on a scale of their own.
                 sizes = replace(sizes, ranked_first=None)

@@ -117,9 +117,10 @@ class OnnxEncoder(Encoder):
         return [rows[i] for i in range(len(sequences))]
 
     def _nodes(self, sequence: NodeTokens) -> NDArray[Any]:
-        states, nodes = self._run(sequence), np.array(sequence.nodes)
+        states = self._run(sequence)
         if not sequence.nodes:
             return states[:1].copy()
+        nodes = np.array(sequence.nodes)
         means = (states[nodes == n].mean(0) for n in range(1, nodes.max() + 1))
         return np.vstack([states[0], *means, states if sequence.with_tokens else states[:0]])
 
