@@ -76,9 +76,13 @@ function drawReview(html) {
   if (hadFocus && !review.contains(document.activeElement)) ((card && wordsOf(card)[0]) ?? review).focus({ preventScroll: true });
 }
 
-function show(kept) {
+function abandonCheck() {
   running?.abort();
   running = null;
+}
+
+function show(kept) {
+  abandonCheck();
   draft = kept?.draft ?? emptyDraft();
   files = kept?.files.filter(Boolean) ?? [];
   result = kept?.result ?? null;
@@ -91,6 +95,8 @@ function show(kept) {
 
 // A new visit goes on from a copy of the newest draft, since another tab may have that one open.
 async function restore() {
+  // At once: a check that went on would keep its own draft in the step that Back has reached.
+  abandonCheck();
   const id = history.state?.id;
   isTouched = false;
   const kept = await recall(id);
