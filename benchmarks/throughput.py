@@ -4,7 +4,6 @@ import json
 import time
 from collections.abc import Sequence
 from functools import partial
-from operator import add
 from typing import Annotated, Any
 
 import numpy as np
@@ -30,9 +29,10 @@ class StandIn(Encoder):
         self.width = width
 
     def encode_nodes(self, sequences: Sequence[NodeTokens]) -> list[NDArray[Any]]:
-        nodes = (max(each.nodes, default=0) + 1 for each in sequences)
-        tokens = (len(each.ids) * each.with_tokens for each in sequences)
-        return [np.zeros((n, self.width), np.float32) for n in map(add, nodes, tokens)]
+        counts = (
+            max(each.nodes, default=0) + 1 + len(each.ids) * each.with_tokens for each in sequences
+        )
+        return [np.zeros((count, self.width), np.float32) for count in counts]
 
 
 class StandInRuntime(Runtime):

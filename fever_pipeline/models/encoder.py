@@ -18,10 +18,14 @@ class Scored(NamedTuple):
     nodes: NDArray[Any]
     tokens: NDArray[Any]
 
-    @classmethod
-    def of(cls, sequence: NodeTokens, rows: NDArray[Any], weight: NDArray[Any]) -> "Scored":
-        count = len(sequence.ids)
-        return cls(rows[:-count], linear(rows[-count:], weight))
+
+def scored(
+    sequences: Sequence[NodeTokens], encoded: Sequence[NDArray[Any]], weight: NDArray[Any]
+) -> list[Scored]:
+    return [
+        Scored(rows[: -len(each.ids)], linear(rows[-len(each.ids) :], weight))
+        for each, rows in zip(sequences, encoded, strict=True)
+    ]
 
 
 class Encoder(ABC):
@@ -40,5 +44,4 @@ class Encoder(ABC):
 
     def encode_scored(self, sequences: Sequence[NodeTokens], weight: NDArray[Any]) -> list[Scored]:
         """For sequences `with_tokens`, each token's state times `weight` in place of its row."""
-        encoded = zip(sequences, self.encode_nodes(sequences), strict=True)
-        return [Scored.of(sequence, rows, weight) for sequence, rows in encoded]
+        return scored(sequences, self.encode_nodes(sequences), weight)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fever_pipeline.core.digest import digest
-from fever_pipeline.models.encoder import Encoder, Scored
+from fever_pipeline.models.encoder import Encoder, Scored, scored
 from fever_pipeline.models.folder import Tensors
 from fever_pipeline.models.runtime import Runtime, tensors_hash
 from fever_pipeline.models.spec import EncoderSpec, NodeTokens
@@ -91,8 +91,7 @@ class EncoderHost:
 
 
 def _reply(request: Encode, encoded: list[NDArray[Any]]) -> object:
-    if (weight := request.token_weight) is not None:
-        pairs = zip(request.sequences, encoded, strict=True)
-        return [Scored.of(sequence, rows, weight) for sequence, rows in pairs]
+    if request.token_weight is not None:
+        return scored(request.sequences, encoded, request.token_weight)
     # One array is quicker to send than many.
     return np.concatenate(encoded), list(accumulate(map(len, encoded)))

@@ -6,7 +6,7 @@ of its own, since what its annotators took for evidence is one or two sentences.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 
@@ -98,8 +98,7 @@ class Reading:
         if is_fevers_corpus(sentences) or self._room.tokens(most) <= _WHOLE_AT_ONCE_TOKENS:
             return [most]
         glance = [sentences[i] for i in fitting(claim, sentences, self._room, GLANCE_TOKENS)]
-        claimed = matching_terms(in_setting(claim))
-        return [[s for s in glance if claimed & matching_terms(s.titled_text)] or glance, most]
+        return [_related(claim, glance, matching_terms), most]
 
     def _pruned(
         self, claims: Sequence[Claim], evidence: list[list[Sentence]]
@@ -107,7 +106,7 @@ class Reading:
         if self._margin is None:
             return evidence
         evidence = [
-            _related(claim, each) if is_fevers_corpus(each) else each
+            _related(claim, each, terms) if is_fevers_corpus(each) else each
             for claim, each in zip(claims, evidence, strict=True)
         ]
         own = [i for i, each in enumerate(evidence) if len(each) > 1 and is_fevers_corpus(each)]
@@ -135,10 +134,12 @@ def fitting(
     return sorted(kept)
 
 
-def _related(claim: Claim, sentences: list[Sentence]) -> list[Sentence]:
-    """Those that share a word with the claim, if any do. The rest are not worth ranking."""
-    claimed = set(terms(in_setting(claim)))
-    return [s for s in sentences if claimed.intersection(terms(s.titled_text))] or sentences
+def _related(
+    claim: Claim, sentences: list[Sentence], terms_of: Callable[[str], Iterable[str]]
+) -> list[Sentence]:
+    """Those that share a term with the claim, or all if none does."""
+    claimed = set(terms_of(in_setting(claim)))
+    return [s for s in sentences if claimed.intersection(terms_of(s.titled_text))] or sentences
 
 
 def _as_read(claim: Claim, given: Sequence[Sentence]) -> list[Sentence]:
