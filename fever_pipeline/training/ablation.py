@@ -83,6 +83,7 @@ def run(
                 runs[variant.name].append(_outcomes(model, job, held_out, reported, cases))
                 job.accelerator.free_memory()
                 bar.update()
+    job.finish()
     return [_row(variant, runs[variant.name], runs[VARIANTS[0].name]) for variant in variants]
 
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property
+from importlib import import_module
 from itertools import compress
 from operator import not_
 from pathlib import Path
@@ -85,6 +86,9 @@ class Job:
         device = self.runtime.torch_device()
         if precision == "auto":
             precision = _fastest_precision(device)
+        if torch.distributed.is_available():
+            # Imported later, it would keep the process group for good, as a default argument.
+            import_module("torch.distributed.nn")
         waiting = InitProcessGroupKwargs(timeout=_LONGEST_WAIT)
         self.accelerator = Accelerator(
             cpu=device == "cpu", mixed_precision=precision, kwargs_handlers=[waiting]
@@ -165,6 +169,11 @@ class Job:
                 bar.update(len(batch))
         return cases
 
+    def finish(self) -> None:
+        """Let go of the process group: its threads abort Python if they run while it exits."""
+        self.accelerator.free_memory()
+        self.accelerator.end_training()
+
     def _picked(self, case: Case, ranker: Ranker) -> Case:
         if not case.take or len(case.evidence) <= case.take:
             return case
@@ -213,4 +222,4 @@ class Job:
             room_for("this training", "Raise --accumulation"),
         ):
             yield
-        self.accelerator.end_training()
+        self.finish()

@@ -66,6 +66,19 @@ SELECTOR = [
 ]
 
 
+def in_two_processes(*arguments):
+    launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
+    address = ["--master-addr=127.0.0.1", f"--master-port={free_port()}"]
+    done = subprocess.run(
+        [*launcher, *address, "-m", "tests.training.rank", *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
 def weights(folder):
     return load_file(folder / "model.safetensors")
 
@@ -129,24 +142,23 @@ def test_two_processes_learn_what_one_does(tmp_path):
         "--precision=no",  # bf16 rounds differently in batches of other sizes.
     ]
     fever(*command, "--out", tmp_path / "one")
-    launcher = [
-        sys.executable,
-        "-m",
-        "torch.distributed.run",
-        "--nproc-per-node=2",
-        "--master-addr=127.0.0.1",
-        f"--master-port={free_port()}",
-    ]
-    subprocess.run(
-        [*launcher, "-m", "fever_pipeline", *map(str, command), "--out", tmp_path / "two"],
-        check=True,
-        timeout=300,
-    )
+    in_two_processes(*command, "--out", tmp_path / "two")
     one, two = (read_rows(tmp_path / name / "curves.jsonl") for name in ("one", "two"))
     assert [row["loss"] for row in two] == pytest.approx([row["loss"] for row in one], rel=1e-3)
     np.testing.assert_allclose(
         *(weights(tmp_path / n)["head.members.0.fusion.weight"] for n in ("one", "two")), atol=1e-3
     )
+
+
+def test_two_processes_train_a_selector(tmp_path):
+    assert in_two_processes(*SELECTOR, "--out", tmp_path).count("Gold ranked first") == 1
+    assert weights(tmp_path)
+
+
+def test_two_processes_run_an_ablation():
+    study = ["--report", DEMO_CLAIMS, "--variant", "max aggregator", "--seeds", 1, "--json"]
+    printed = in_two_processes("train", "ablation", *DATA, "--frozen", "--epochs", 1, *study)
+    assert [row["variant"] for row in json.loads(printed)] == ["HGRGA", "max aggregator"]
 
 
 @pytest.mark.parametrize(
