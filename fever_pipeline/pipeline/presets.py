@@ -7,17 +7,18 @@ from typing import NamedTuple
 from fever_pipeline.models.folder import MODELS, SHIPPED_SELECTOR
 from fever_pipeline.models.spec import DEBERTA_ZERO_SHOT, MDEBERTA
 from fever_pipeline.selection.selector import ShortlistSizes
+from fever_pipeline.verification.near_the_best import Cutoff
 
 
 class Preset(NamedTuple):
-    """`margin` is how far below the best a sentence of FEVER's corpus may rank and still be
-    read. That corpus has a `fever_selector`, which may be too small to do as well on documents.
+    """`cutoff` is how low a sentence of FEVER's corpus may rank and still be read.
+    That corpus has a `fever_selector`, which may be too small to do as well on documents.
     Unless it `reads_any_language`, a statement that is not English is left unchecked.
     A `second_look` is the model for the verdicts that are in doubt."""
 
     verifier: str | Path
     sizes: ShortlistSizes
-    margin: float | None = None
+    cutoff: Cutoff
     selector: Path = SHIPPED_SELECTOR
     fever_selector: Path = MODELS / "selector-fever"
     reads_any_language: bool = False
@@ -25,18 +26,18 @@ class Preset(NamedTuple):
 
 
 _SIZES = ShortlistSizes(16, hop_shortlist=2, passage_shortlist=24, ranked_first=6)
-_DEFAULT = Preset(MODELS / "verifier-default", _SIZES, 1.5)
+_DEFAULT = Preset(MODELS / "verifier-default", _SIZES, Cutoff(1.5, floor=0.75))
 PRESETS = {
     "default": _DEFAULT,
     "accurate": _DEFAULT._replace(second_look=DEBERTA_ZERO_SHOT),
     "fast": Preset(
         MODELS / "verifier-fast",
         replace(_SIZES, passage_shortlist=16),
-        1.0,
+        Cutoff(1.0, floor=0.0),
         selector=MODELS / "selector-fast",
         fever_selector=MODELS / "selector-fast",
     ),
-    "multilingual": Preset(MDEBERTA, _SIZES, 2.5, reads_any_language=True),
+    "multilingual": Preset(MDEBERTA, _SIZES, Cutoff(2.5), reads_any_language=True),
 }
 
 

@@ -27,7 +27,7 @@ from fever_pipeline.pipeline.verifiers import (
 )
 from fever_pipeline.retrieval.linker import LinkingRetriever
 from fever_pipeline.selection.selector import RankingSelector
-from fever_pipeline.verification.reading import Margin
+from fever_pipeline.verification.reading import Pruning
 
 if TYPE_CHECKING:
     from fever_pipeline.corpus.wiki.corpus import WikiCorpus
@@ -122,18 +122,17 @@ class StageBuilder:
     ) -> Stage[Verifier]:
         if not isinstance(choice, str | Path) or is_plug_in(choice):
             return plug_in(choice, Verifier, lambda: self.corpus)
-        return verifier_stage(self._verifier_name(choice), options, self.runtime, self._margin)
+        return verifier_stage(self._verifier_name(choice), options, self.runtime, self._pruning)
 
     def uncalibrated_verifier(self, choice: str | Path, options: VerifierOptions) -> Uncalibrated:
-        return uncalibrated(self._verifier_name(choice), options, self.runtime, self._margin)
+        return uncalibrated(self._verifier_name(choice), options, self.runtime, self._pruning)
 
     def _verifier_name(self, choice: str | Path) -> str | Path:
         return PRESETS[self.preset].verifier if choice == "hgrga" else verifier_name(choice)
 
     @property
-    def _margin(self) -> Margin | None:
-        width = PRESETS[self.preset].margin
-        return Margin(self._fever_ranker, width) if width else None
+    def _pruning(self) -> Pruning:
+        return Pruning(self._fever_ranker, PRESETS[self.preset].cutoff)
 
     @property
     def _fever_ranker(self) -> Ranker:

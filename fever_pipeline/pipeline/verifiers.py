@@ -17,7 +17,7 @@ from fever_pipeline.pipeline.cached_stages import Stage
 from fever_pipeline.verification.calibration import Calibrated, Calibration
 from fever_pipeline.verification.hgrga.verifier import HgrgaVerifier
 from fever_pipeline.verification.protocols import ModelVerifier
-from fever_pipeline.verification.reading import Margin, Reading
+from fever_pipeline.verification.reading import Pruning, Reading
 
 
 @dataclass(frozen=True)
@@ -40,13 +40,13 @@ def is_address(name: object) -> bool:
 
 
 def verifier_stage(
-    name: str | Path, options: VerifierOptions, runtime: Runtime, margin: Margin | None
+    name: str | Path, options: VerifierOptions, runtime: Runtime, pruning: Pruning
 ) -> Stage[Verifier]:
     if is_address(name):
         from fever_pipeline.verification.chat.verifier import ChatVerifier
 
         return Stage(ChatVerifier(str(name), options.model))
-    folder, verifier, explains, has_two_labels = uncalibrated(name, options, runtime, margin)
+    folder, verifier, explains, has_two_labels = uncalibrated(name, options, runtime, pruning)
     blend = None
     if (folder / CALIBRATION).is_file():
         calibration = Calibration.read(folder / CALIBRATION)
@@ -57,18 +57,18 @@ def verifier_stage(
 
 
 def uncalibrated(
-    name: str | Path, options: VerifierOptions, runtime: Runtime, margin: Margin | None
+    name: str | Path, options: VerifierOptions, runtime: Runtime, pruning: Pruning
 ) -> Uncalibrated:
     if spec := _stock_classifier(name):
         from fever_pipeline.verification.stock import StockVerifier
 
         stock = StockVerifier(spec, runtime, options.labels)
         return Uncalibrated(
-            spec.folder(), Reading(stock, stock, margin), False, stock.has_two_labels
+            spec.folder(), Reading(stock, stock, pruning), False, stock.has_two_labels
         )
     model = ModelFolder.open(name, "verifier")
     hgrga = HgrgaVerifier(model, runtime)
-    return Uncalibrated(model.path, Reading(hgrga, hgrga.room, margin) if hgrga.room else hgrga)
+    return Uncalibrated(model.path, Reading(hgrga, hgrga.room, pruning) if hgrga.room else hgrga)
 
 
 def _stock_classifier(name: str | Path) -> EncoderSpec | None:

@@ -22,12 +22,14 @@ _ANCHORS = 2
 _SPARE_HOPS, _SPARE_HOP_COST = 2, 2.5
 # On the shipped ranker's scale. Any lower, and the gold sentences that are missed cost accuracy.
 _CLEAR_SCORE = 2.4
+# Another page that has only one of the claim's open words mostly has it by chance.
+_TELLING_TERMS = 2
 
 
 @dataclass(frozen=True)
 class ShortlistSizes:
     """How many sentences the ranker reads: from articles, one hop away, and from documents.
-    With a `ranked_first`, it reads the rest of the articles' shortlist only if so many hold no
+    With a `ranked_first`, it reads more of the articles' shortlist only if so many hold no
     sentence that clearly bears on the claim."""
 
     shortlist: int
@@ -45,7 +47,7 @@ class RankingSelector:
     @property
     def fingerprint(self) -> str:
         parts = asdict(self._sizes), self._ranker.fingerprint, self._corpus.fingerprint
-        return digest("selector", 10, *parts)
+        return digest("selector", 11, *parts)
 
     def load(self) -> None:
         self._ranker.scores([[("A claim.", "A sentence.")]])
@@ -81,11 +83,9 @@ class RankingSelector:
             firsts.append(found[:look] + candidates)
             rests.append(found[look:])
         ranked = ranking.ranked(self._ranker, claims, firsts)
-        unsettled = [
-            [] if best and best[0].score >= _CLEAR_SCORE else rest
-            for best, rest in zip(ranked, rests, strict=True)
-        ]
-        more = ranking.ranked(self._ranker, claims, unsettled)
+        more = ranking.ranked(
+            self._ranker, claims, list(map(_still_to_rank, claims, ranked, rests))
+        )
         return [ranking.best_first(a + b) for a, b in zip(ranked, more, strict=True)]
 
     def _hops(self, claim: str, ranked: list[Sentence], pages: list[Page]) -> list[Hop]:
@@ -117,5 +117,22 @@ class RankingSelector:
 
     def _hops_to_rank(self, claim: str, ranked: list[Sentence]) -> int:
         """None, unless the best sentence leaves a word of the claim open."""
-        is_open = ranked and not set(terms(claim)) <= set(terms(ranked[0].titled_text))
-        return self._sizes.hop_shortlist if is_open else 0
+        return self._sizes.hop_shortlist if ranked and _open_terms(claim, ranked[0]) else 0
+
+
+def _still_to_rank(claim: str, ranked: list[Sentence], rest: list[Sentence]) -> list[Sentence]:
+    """Nothing after a clear sentence. Else the rest of the best sentences' pages, and what has
+    words of the claim that the best one lacks."""
+    if not rest or ranked[0].score >= _CLEAR_SCORE:
+        return []
+    pages = {each.page for each in ranked[:_ANCHORS]}
+    unmet = _open_terms(claim, ranked[0])
+    return [
+        each
+        for each in rest
+        if each.page in pages or len(unmet.intersection(terms(each.titled_text))) >= _TELLING_TERMS
+    ]
+
+
+def _open_terms(claim: str, best: Sentence) -> set[str]:
+    return set(terms(claim)).difference(terms(best.titled_text))

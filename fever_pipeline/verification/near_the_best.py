@@ -1,10 +1,20 @@
 """Leaving out the sentences that the ranker puts far below the best."""
 
+import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from fever_pipeline.core.records import Sentence
 from fever_pipeline.corpus.pages import split_title
 from fever_pipeline.text.normal_forms import name_key, terms
+
+
+class Cutoff(NamedTuple):
+    """On a ranker's scale: the `margin` below the best score, and the `floor` below which a
+    sentence is beside the point."""
+
+    margin: float
+    floor: float = -math.inf
 
 
 def near_the_best(claim: str, ranked: Sequence[Sentence], margin: float) -> list[int]:
@@ -21,13 +31,29 @@ def near_the_best(claim: str, ranked: Sequence[Sentence], margin: float) -> list
     return kept + bridges[:1]
 
 
-def worth_reading(claim: str, ranked: Sequence[Sentence], margin: float) -> list[int]:
+def worth_reading(claim: str, ranked: Sequence[Sentence], cutoff: Cutoff) -> list[int]:
     """Those `near_the_best`, and any that adds a word of the claim. A long statement draws on
     places that each match a part of it, and what refutes a claim may be about something else."""
-    kept = near_the_best(claim, ranked, margin)
+    kept = near_the_best(claim, ranked, cutoff.margin)
     unmet = _unmet_terms(claim, ranked, kept)
     for i, each in enumerate(ranked):
         if added := unmet.intersection(terms(each.text)):
+            kept.append(i)
+            unmet -= added
+    return _to_the_point(claim, ranked, sorted(set(kept)), cutoff.floor)
+
+
+def _to_the_point(
+    claim: str, ranked: Sequence[Sentence], some: list[int], floor: float
+) -> list[int]:
+    """Below the `floor`, a sentence stays only if it is about something that the best one mentions,
+    or adds to the claim's words. From another page it must add two, since one is mostly chance."""
+    best = ranked[0]
+    kept = [i for i in some if i == 0 or ranked[i].score >= floor or mentions(best, ranked[i])]
+    unmet = _unmet_terms(claim, ranked, kept)
+    for i in some:
+        added = unmet.intersection(terms(ranked[i].titled_text))
+        if len(added) >= (1 if ranked[i].page == best.page else 2):
             kept.append(i)
             unmet -= added
     return kept

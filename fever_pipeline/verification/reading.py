@@ -18,7 +18,7 @@ from fever_pipeline.models.ranker import Ranker
 from fever_pipeline.text.normal_forms import name_key, terms
 from fever_pipeline.text.relevance import Relevance, matching_terms
 from fever_pipeline.text.settings import in_setting, leans_back, without_facts_before
-from fever_pipeline.verification.near_the_best import worth_reading
+from fever_pipeline.verification.near_the_best import Cutoff, worth_reading
 from fever_pipeline.verification.protocols import ModelVerifier, Room
 from fever_pipeline.verification.verdicts import for_given
 
@@ -31,20 +31,20 @@ _CLEAR_SUPPORT = 0.85
 
 
 @dataclass(frozen=True)
-class Margin:
-    """In FEVER's corpus, sentences that the `ranker` puts so far below the best are set aside."""
+class Pruning:
+    """In FEVER's corpus, sentences that the `ranker` puts below the `cutoff` are set aside."""
 
     ranker: Ranker
-    width: float
+    cutoff: Cutoff
 
 
 class Reading:
-    def __init__(self, verifier: ModelVerifier, room: Room, margin: Margin | None) -> None:
+    def __init__(self, verifier: ModelVerifier, room: Room, pruning: Pruning) -> None:
         self._verifier = verifier
         self._room = room
-        self._margin = margin
-        pruning = margin and (margin.ranker.fingerprint, margin.width)
-        self.fingerprint = digest("reading", 5, verifier.fingerprint, pruning)
+        self._pruning = pruning
+        pruned_by = pruning.ranker.fingerprint, repr(pruning.cutoff)
+        self.fingerprint = digest("reading", 6, verifier.fingerprint, pruned_by)
 
     def load(self) -> None:
         self._verifier.load()
@@ -103,8 +103,6 @@ class Reading:
     def _pruned(
         self, claims: Sequence[Claim], evidence: list[list[Sentence]]
     ) -> list[list[Sentence]]:
-        if self._margin is None:
-            return evidence
         evidence = [
             _related(claim, each, terms) if is_fevers_corpus(each) else each
             for claim, each in zip(claims, evidence, strict=True)
@@ -112,10 +110,10 @@ class Reading:
         own = [i for i, each in enumerate(evidence) if len(each) > 1 and is_fevers_corpus(each)]
         pairs = [[(in_setting(claims[i]), s.titled_text) for s in evidence[i]] for i in own]
         pruned = list(evidence)
-        for i, scores in zip(own, self._margin.ranker.scores(pairs), strict=True):
+        for i, scores in zip(own, self._pruning.ranker.scores(pairs), strict=True):
             order = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
             ranked = [replace(evidence[i][j], score=scores[j]) for j in order]
-            kept = worth_reading(in_setting(claims[i]), ranked, self._margin.width)
+            kept = worth_reading(in_setting(claims[i]), ranked, self._pruning.cutoff)
             pruned[i] = [evidence[i][j] for j in sorted({order[k] for k in kept})]
         return pruned
 

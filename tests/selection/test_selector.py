@@ -3,7 +3,7 @@
 import pytest
 
 from fever_pipeline import Claim, Pipeline, Sentence, build_index
-from fever_pipeline.corpus.demo import demo_index
+from fever_pipeline.corpus.index import Index
 from fever_pipeline.models.folder import MODELS
 from fever_pipeline.selection.ranking import without_lead_ins
 from fever_pipeline.selection.selector import RankingSelector, ShortlistSizes
@@ -12,19 +12,35 @@ from tests.support import CASES, write_rows
 
 class EvenRanker:
     def __init__(self, score):
-        self.score, self.pairs = score, 0
+        self.score, self.read = score, []
 
     def scores(self, groups):
-        self.pairs += sum(map(len, groups))
+        self.read += (text for group in groups for _, text in group)
         return [[self.score] * len(group) for group in groups]
 
 
-@pytest.mark.parametrize(("score", "pairs"), [(5.0, 2), (0.0, 8)])
-def test_the_rest_of_a_shortlist_is_ranked_only_without_a_clear_sentence(score, pairs):
-    ranker = EvenRanker(score)
-    selector = RankingSelector(demo_index(), ranker, ShortlistSizes(8, 0, 0, ranked_first=2))
-    (found,) = selector.select([Claim(1, "Mars is red.")], [["Mars", "Hamlet", "Marie_Curie"]])
-    assert (ranker.pairs, len(found)) == (pairs, min(pairs, 5))
+ARTICLES = {
+    "Tessel_Mill": ["Tessel Mill is a watermill .", "It has a wheel ."],
+    "Comet": ["A comet is icy .", "One was seen in 1790 ."],
+    "Lune": ["The Lune is long .", "The river flooded in 1790 ."],
+}
+
+
+@pytest.mark.parametrize(
+    ("score", "more"),
+    [(5.0, set()), (0.0, {"Tessel Mill: It has a wheel.", "Lune: The river flooded in 1790."})],
+)
+def test_only_without_a_clear_sentence_more_is_ranked_that_may_help(tmp_path, score, more):
+    dump = [
+        {"id": name, "text": " ".join(own), "lines": f"0\t{own[0]}\n1\t{own[1]}"}
+        for name, own in ARTICLES.items()
+    ]
+    write_rows(tmp_path / "wiki-001.jsonl", dump)
+    build_index([tmp_path / "wiki-001.jsonl"], tmp_path / "index")
+    ranker, sizes = EvenRanker(score), ShortlistSizes(8, 0, 0, ranked_first=1)
+    claim = Claim(1, "Tessel Mill was built in 1790 on a river.")
+    RankingSelector(Index(tmp_path / "index"), ranker, sizes).select([claim], [list(ARTICLES)])
+    assert set(ranker.read) == {"Tessel Mill: Tessel Mill is a watermill.", *more}
 
 
 @pytest.mark.parametrize(

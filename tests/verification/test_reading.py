@@ -10,8 +10,9 @@ from fever_pipeline.corpus.pages import FEVER_DUMP_DATE, wikipedia_url
 from fever_pipeline.verification.hgrga.graph import Graph
 from fever_pipeline.verification.hgrga.joint_input import Token
 from fever_pipeline.verification.hgrga.marking import Marker
+from fever_pipeline.verification.near_the_best import Cutoff, worth_reading
 from fever_pipeline.verification.pointing import pointed
-from fever_pipeline.verification.reading import GLANCE_TOKENS, Margin, Reading
+from fever_pipeline.verification.reading import GLANCE_TOKENS, Pruning, Reading
 from fever_pipeline.verification.verdicts import verdict_of
 
 CLAIM = Claim(1, "The Team plan has storage.")
@@ -41,10 +42,20 @@ class Words:
         return [verdict_of(shares, [float("Team" in s.text) for s in own]) for own in evidence]
 
 
+class EvenRanker:
+    fingerprint = "even"
+
+    def scores(self, groups):
+        return [[1.0] * len(group) for group in groups]
+
+
+EVEN = Pruning(EvenRanker(), Cutoff(1.5))
+
+
 def looks(texts, support, **fields):
     model = Words(support)
     given = [Sentence("", n, text, **fields) for n, text in enumerate(texts)]
-    (verdict,) = Reading(model, model, None).verify([CLAIM], [given])
+    (verdict,) = Reading(model, model, EVEN).verify([CLAIM], [given])
     assert verdict.deciding == tuple(float("Team" in text) for text in texts)
     return model.read
 
@@ -74,13 +85,6 @@ def test_a_files_name_is_read_only_if_it_adds_to_the_sentences(name, title):
     assert sentence.title == title
 
 
-class EvenRanker:
-    fingerprint = "even"
-
-    def scores(self, groups):
-        return [[1.0] * len(group) for group in groups]
-
-
 @pytest.mark.parametrize(
     ("texts", "place", "count"),
     [
@@ -92,8 +96,31 @@ class EvenRanker:
 def test_only_in_fevers_corpus_unrelated_sentences_give_way_to_others(texts, place, count):
     model, source = Words(0.9), wikipedia_url("Office")
     given = [Sentence("", n, text, source=source, place=place) for n, text in enumerate(texts)]
-    Reading(model, model, Margin(EvenRanker(), 1.5)).verify([CLAIM], [given])
+    Reading(model, model, EVEN).verify([CLAIM], [given])
     assert [[s.text for s in read] for read in model.read] == [texts[-count:]]
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "score", "is_read"),
+    [
+        ("Comet", "A comet was seen in 1790.", 0.4, False),
+        ("Comet", "A comet was seen in 1790.", 0.6, True),
+        ("Tessel Mill", "It has a large wheel.", 0.4, False),
+        ("Tessel Mill", "It dates from 1790.", -3.0, True),
+        ("Oda Brink", "She built many mills.", -3.0, True),
+        ("Lune", "The Lune is a river that flooded in 1790.", -3.0, True),
+    ],
+)
+def test_below_the_floor_only_what_carries_the_claim_further_is_read(title, text, score, is_read):
+    claim = "Tessel Mill was built in 1790 on a river."
+    best = Sentence("Tessel Mill", 0, "Oda Brink owned it.", score=0.7, title="Tessel Mill")
+    other = Sentence(title, 1, text, score=score, title=title)
+    assert worth_reading(claim, [best, other], Cutoff(1.5)) == [0, 1]
+    assert worth_reading(claim, [best, other], Cutoff(1.5, 0.5)) == [0, 1][: 1 + is_read]
+
+
+def test_the_best_sentence_is_read_however_low_it_ranks():
+    assert worth_reading(CLAIM.text, [Sentence("", 0, FILLER[0], score=-9)], Cutoff(1, 0)) == [0]
 
 
 def test_whole_words_are_marked_in_the_sentence_that_decides():
