@@ -47,3 +47,16 @@ class Variables:
 
     def retrieve(self, claims):
         return [[os.environ.get(name, "") for name in claim.text.split()] for claim in claims]
+
+
+class EvenRanker:
+    """Gives every sentence one score, and notes what it reads."""
+
+    fingerprint = "even"
+
+    def __init__(self, score):
+        self.score, self.read = score, []
+
+    def scores(self, groups):
+        self.read += (text for group in groups for _, text in group)
+        return [[self.score] * len(group) for group in groups]

@@ -134,7 +134,7 @@ class StageBuilder:
     def _pruning(self) -> Pruning:
         return Pruning(self._fever_ranker, PRESETS[self.preset].cutoff)
 
-    @property
+    @cached_property
     def _fever_ranker(self) -> Ranker:
         return self._ranker(PRESETS[self.preset].fever_selector)
 

@@ -15,6 +15,7 @@ from fever_pipeline.selection.covering import covering
 from fever_pipeline.selection.neighbours import neighbours
 from fever_pipeline.selection.second_hop import Hop, hops
 from fever_pipeline.text.normal_forms import terms
+from fever_pipeline.text.relevance import TELLING_TERMS, unmet_terms
 from fever_pipeline.text.settings import in_setting
 
 _ANCHORS = 2
@@ -22,8 +23,6 @@ _ANCHORS = 2
 _SPARE_HOPS, _SPARE_HOP_COST = 2, 2.5
 # On the shipped ranker's scale. Any lower, and the gold sentences that are missed cost accuracy.
 _CLEAR_SCORE = 2.4
-# Another page that has only one of the claim's open words mostly has it by chance.
-_TELLING_TERMS = 2
 
 
 @dataclass(frozen=True)
@@ -117,7 +116,7 @@ class RankingSelector:
 
     def _hops_to_rank(self, claim: str, ranked: list[Sentence]) -> int:
         """None, unless the best sentence leaves a word of the claim open."""
-        return self._sizes.hop_shortlist if ranked and _open_terms(claim, ranked[0]) else 0
+        return self._sizes.hop_shortlist if ranked and unmet_terms(claim, ranked[:1]) else 0
 
 
 def _still_to_rank(claim: str, ranked: list[Sentence], rest: list[Sentence]) -> list[Sentence]:
@@ -126,13 +125,9 @@ def _still_to_rank(claim: str, ranked: list[Sentence], rest: list[Sentence]) -> 
     if not rest or ranked[0].score >= _CLEAR_SCORE:
         return []
     pages = {each.page for each in ranked[:_ANCHORS]}
-    unmet = _open_terms(claim, ranked[0])
+    unmet = unmet_terms(claim, ranked[:1])
     return [
         each
         for each in rest
-        if each.page in pages or len(unmet.intersection(terms(each.titled_text))) >= _TELLING_TERMS
+        if each.page in pages or len(unmet.intersection(terms(each.titled_text))) >= TELLING_TERMS
     ]
-
-
-def _open_terms(claim: str, best: Sentence) -> set[str]:
-    return set(terms(claim)).difference(terms(best.titled_text))

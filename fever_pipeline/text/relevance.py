@@ -8,7 +8,7 @@ import heapq
 import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from fever_pipeline.core.records import Claim, Sentence
@@ -16,6 +16,8 @@ from fever_pipeline.text.normal_forms import keys_apart, terms
 from fever_pipeline.text.sentences import ends_sentence
 from fever_pipeline.text.settings import in_setting
 
+# Another page that has only one of a claim's unmet terms mostly has it by chance.
+TELLING_TERMS = 2
 _COVERING = 6
 # What is left of a word's weight once a chosen sentence has it.
 _COVERED_SHARE = 0.3
@@ -29,6 +31,10 @@ _FIGURES = {
 }
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 _OTHER_WORD_START = re.compile(r"\b[\u0370-\u06ff]{5}")
+
+
+def unmet_terms(claim: str, sentences: Iterable[Sentence]) -> set[str]:
+    return set(terms(claim)).difference(*(terms(each.titled_text) for each in sentences))
 
 
 def matching_terms(text: str) -> set[str]:

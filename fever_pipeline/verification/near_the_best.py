@@ -7,6 +7,7 @@ from typing import NamedTuple
 from fever_pipeline.core.records import Sentence
 from fever_pipeline.corpus.pages import split_title
 from fever_pipeline.text.normal_forms import name_key, terms
+from fever_pipeline.text.relevance import TELLING_TERMS, unmet_terms
 
 
 class Cutoff(NamedTuple):
@@ -22,7 +23,7 @@ def near_the_best(claim: str, ranked: Sequence[Sentence], margin: float) -> list
     takes it a step further: it is about something that the first mentions, and has words of the
     claim that they lack."""
     kept = [i for i, each in enumerate(ranked) if each.score >= ranked[0].score - margin]
-    unmet = _unmet_terms(claim, ranked, kept)
+    unmet = unmet_terms(claim, (ranked[i] for i in kept))
     bridges = [
         i
         for i, each in enumerate(ranked)
@@ -35,7 +36,7 @@ def worth_reading(claim: str, ranked: Sequence[Sentence], cutoff: Cutoff) -> lis
     """Those `near_the_best`, and any that adds a word of the claim. A long statement draws on
     places that each match a part of it, and what refutes a claim may be about something else."""
     kept = near_the_best(claim, ranked, cutoff.margin)
-    unmet = _unmet_terms(claim, ranked, kept)
+    unmet = unmet_terms(claim, (ranked[i] for i in kept))
     for i, each in enumerate(ranked):
         if added := unmet.intersection(terms(each.text)):
             kept.append(i)
@@ -47,13 +48,13 @@ def _to_the_point(
     claim: str, ranked: Sequence[Sentence], some: list[int], floor: float
 ) -> list[int]:
     """Below the `floor`, a sentence stays only if it is about something that the best one mentions,
-    or adds to the claim's words. From another page it must add two, since one is mostly chance."""
+    or adds to the claim's words. From another page it must add `TELLING_TERMS`."""
     best = ranked[0]
     kept = [i for i in some if i == 0 or ranked[i].score >= floor or mentions(best, ranked[i])]
-    unmet = _unmet_terms(claim, ranked, kept)
+    unmet = unmet_terms(claim, (ranked[i] for i in kept))
     for i in some:
         added = unmet.intersection(terms(ranked[i].titled_text))
-        if len(added) >= (1 if ranked[i].page == best.page else 2):
+        if len(added) >= (1 if ranked[i].page == best.page else TELLING_TERMS):
             kept.append(i)
             unmet -= added
     return kept
@@ -64,7 +65,3 @@ def mentions(anchor: Sentence, other: Sentence) -> bool:
     return (
         bool(name) and other.title != anchor.title and f" {name} " in f" {name_key(anchor.text)} "
     )
-
-
-def _unmet_terms(claim: str, ranked: Sequence[Sentence], kept: Sequence[int]) -> set[str]:
-    return set(terms(claim)).difference(*(terms(ranked[i].titled_text) for i in kept))

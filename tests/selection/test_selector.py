@@ -7,17 +7,8 @@ from fever_pipeline.corpus.index import Index
 from fever_pipeline.models.folder import MODELS
 from fever_pipeline.selection.ranking import without_lead_ins
 from fever_pipeline.selection.selector import RankingSelector, ShortlistSizes
+from tests.doubles import EvenRanker
 from tests.support import CASES, write_rows
-
-
-class EvenRanker:
-    def __init__(self, score):
-        self.score, self.read = score, []
-
-    def scores(self, groups):
-        self.read += (text for group in groups for _, text in group)
-        return [[self.score] * len(group) for group in groups]
-
 
 ARTICLES = {
     "Tessel_Mill": ["Tessel Mill is a watermill .", "It has a wheel ."],

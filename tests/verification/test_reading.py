@@ -14,6 +14,7 @@ from fever_pipeline.verification.near_the_best import Cutoff, worth_reading
 from fever_pipeline.verification.pointing import pointed
 from fever_pipeline.verification.reading import GLANCE_TOKENS, Pruning, Reading
 from fever_pipeline.verification.verdicts import verdict_of
+from tests.doubles import EvenRanker
 
 CLAIM = Claim(1, "The Team plan has storage.")
 FILLER = [f"Office {n} waters its ferns and its palms every day." for n in range(100)]
@@ -42,14 +43,7 @@ class Words:
         return [verdict_of(shares, [float("Team" in s.text) for s in own]) for own in evidence]
 
 
-class EvenRanker:
-    fingerprint = "even"
-
-    def scores(self, groups):
-        return [[1.0] * len(group) for group in groups]
-
-
-EVEN = Pruning(EvenRanker(), Cutoff(1.5))
+EVEN = Pruning(EvenRanker(1.0), Cutoff(1.5))
 
 
 def looks(texts, support, **fields):
